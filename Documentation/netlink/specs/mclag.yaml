@@ -1,0 +1,454 @@
+# SPDX-License-Identifier: ((GPL-2.0 WITH Linux-syscall-note) OR BSD-3-Clause)
+
+name: mclag
+
+protocol: genetlink
+
+doc: |
+  Multi-chassis link aggregation. A group ties a bond to the inter-chassis
+  links (ICLs) that replace its members. Times are in milliseconds.
+
+definitions:
+  -
+    type: const
+    name: max-groups
+    value: 4096
+  -
+    type: const
+    name: max-members
+    value: 31
+  -
+    type: const
+    name: max-paths
+    value: 4
+  -
+    type: const
+    name: max-hops
+    value: 15
+  -
+    type: const
+    name: max-time
+    value: 3600000
+  -
+    type: enum
+    name: state
+    doc: Whether the ICL is in a group's member set.
+    entries:
+      - name: standby
+        doc: not in the set
+      - name: joining
+        doc: needed, and in the set as soon as an ICL is up
+      - name: active-member
+        doc: in the set
+      - name: leaving
+        doc: in the set until the hold timer ends
+  -
+    type: enum
+    name: cause
+    doc: Why a group last changed state.
+    entries:
+      - name: created
+        doc: it has had no usable member yet
+      - name: carrier-lost
+        doc: a member lost carrier or was set down
+      - name: lacp-lost
+        doc: the CE stopped collecting on a member
+      - name: member-removed
+        doc: a member left the bond, or the bond stopped using it
+      - name: held
+        doc: the members were held out of the CE's LAG
+      - name: bond-down
+        doc: the bond is down, gone or off the bridge
+      - name: min-links
+        doc: the threshold rose above the number of usable members
+      - name: recovered
+        doc: enough members are usable
+      - name: hold-expired
+        doc: the hold timer ended
+      - name: no-reach
+        doc: no ICL reaches the CE, and a local member works
+  -
+    type: enum
+    name: member-state
+    doc: Whether a member can carry frames to the CE.
+    entries:
+      - name: usable
+        doc: in the member set
+      - name: dampened
+        doc: works, but flapped; used only when nothing else works
+      - name: fallback
+        doc: in the member set although the CE speaks no LACP
+      - name: held
+        doc: ready, but held out of the CE's LAG
+      - name: no-carrier
+        doc: down or without carrier
+      - name: no-partner
+        doc: hears no LACP
+      - name: not-collecting
+        doc: the CE does not collect on it
+      - name: inactive
+        doc: the bond does not transmit on it
+  -
+    type: enum
+    name: hold
+    doc: Why members are held out of the CE's LAG.
+    entries:
+      - name: none
+        doc: they are not
+      - name: drain
+        doc: maintenance
+      - name: boot
+        doc: the PE has not caught up with its peers
+      - name: split
+        doc: the domain is split and the other side forwards
+      - name: standby
+        doc: no peer has asked for them
+      - name: mismatch
+        doc: a difference from a peer would lose frames
+      - name: watchdog
+        doc: an ICL failed with no helper running; set by the kernel only
+  -
+    type: enum
+    name: encap
+    doc: How redirected frames cross an ICL.
+    entries:
+      - name: mark
+        doc: marked with their group
+      - name: none
+        doc: unchanged; for a pair of PEs
+  -
+    type: flags
+    name: beat
+    doc: What a PE says of itself in its heartbeats.
+    entries:
+      - name: hears
+        doc: it receives ours
+      - name: attended
+        doc: its helper is running
+      - name: forwarding
+        doc: it has a member in service
+
+attribute-sets:
+  -
+    name: group
+    attributes:
+      - name: id
+        type: u32
+        doc: MC-LAG Group ID, 1 to 65535, unique in the namespace.
+      - name: ifindex
+        type: u32
+        doc: The stand-in.
+      - name: ifname
+        type: string
+        doc: The stand-in's name; mclagID by default.
+      - name: bond
+        type: u32
+        doc: The bond. A group without one passes every frame to an ICL.
+      - name: bond-name
+        type: string
+      - name: path
+        type: nest
+        nested-attributes: path
+        multi-attr: true
+        doc: The ICLs, primary first. A request replaces the whole list.
+      - name: min-links
+        type: u32
+        doc: The ICL joins below this many usable members. Default 1.
+      - name: hold-time
+        type: u32
+        doc: How long the ICL stays after recovery. Default 1000.
+      - name: damp-penalty
+        type: u32
+        doc: |
+          Debt that a member runs up each time it is lost, and pays off in
+          real time. Default 5000; 0 turns dampening off.
+      - name: damp-flaps
+        type: u32
+        doc: Penalties that may be owed before a return is delayed. Default 3.
+      - name: damp-max
+        type: u32
+        doc: Longest delay of a return. Default 10000.
+      - name: hop-limit
+        type: u32
+        doc: Most ICLs that a frame may cross. Default 8.
+      - name: hold
+        type: u32
+        enum: hold
+      - name: lacp-system
+        type: binary
+        display-hint: mac
+        doc: |
+          System ID shown to the CE, with the group's ID as the key. All zeroes,
+          the default, leaves the bond's own identity on the wire.
+      - name: lacp-node
+        type: u32
+        doc: Upper 11 bits of the port numbers shown with lacp-system.
+      - name: lacp-fallback
+        type: u32
+        doc: 1 lets one member forward while none hears LACP.
+      - name: pass-floods
+        type: u32
+        doc: With encap none, 1 lets floods from the ICL out of the group.
+      - name: yield-floods
+        type: u32
+        doc: With encap none, 1 leaves floods to the peer.
+      - name: state
+        type: u32
+        enum: state
+      - name: cause
+        type: u32
+        enum: cause
+      - name: state-age
+        type: u64
+        doc: Time since the state last changed.
+      - name: hold-left
+        type: u32
+        doc: What remains of the hold timer.
+      - name: fault
+        type: string
+        doc: A precondition that no longer holds.
+      - name: lacp
+        type: u32
+        doc: 1 for an 802.3ad bond, 0 for balance-xor.
+      - name: mtu
+        type: u32
+      - name: vlans
+        type: string
+        doc: The bond's VLANs for display, cut short if there are many.
+      - name: vlan-count
+        type: u32
+      - name: vlan-digest
+        type: u32
+        doc: Equal on PEs whose bonds have the same VLANs, tagging and PVID.
+      - name: member
+        type: nest
+        nested-attributes: member
+        multi-attr: true
+      - name: stats
+        type: nest
+        nested-attributes: stats
+      - name: pad
+        type: pad
+  -
+    name: path
+    attributes:
+      - name: ifindex
+        type: u32
+      - name: ifname
+        type: string
+      - name: reach
+        type: u32
+        doc: 1, the default, if the CE can be reached through this ICL.
+      - name: dead-end
+        type: u32
+        doc: 1 while the module at the far end says that it has no way on.
+      - name: up
+        type: u32
+      - name: selected
+        type: u32
+        doc: 1 for the ICL that frames entering here are redirected to.
+  -
+    name: member
+    attributes:
+      - name: ifindex
+        type: u32
+      - name: ifname
+        type: string
+      - name: state
+        type: u32
+        enum: member-state
+      - name: flaps
+        type: u32
+      - name: damp-left
+        type: u32
+      - name: partner-system
+        type: binary
+        display-hint: mac
+      - name: partner-key
+        type: u32
+  -
+    name: stats
+    doc: Frame counts.
+    attributes:
+      - name: redirected
+        type: u64
+        doc: Entered here and sent to an ICL.
+      - name: repaired
+        type: u64
+        doc: Moved to a usable member after the bond chose another slave.
+      - name: delivered
+        type: u64
+        doc: Came marked from an ICL and handed to the bond.
+      - name: relayed
+        type: u64
+        doc: Came marked from an ICL and passed to the next.
+      - name: filtered
+        type: u64
+        doc: Kept from the CE by split horizon.
+      - name: drop-no-path
+        type: u64
+        doc: No member and no ICL to use.
+      - name: drop-hop-limit
+        type: u64
+      - name: drop-vlan
+        type: u64
+        doc: The bond or the ICL is not in the frame's VLAN.
+      - name: drop-mtu
+        type: u64
+      - name: drop-no-memory
+        type: u64
+      - name: drop-no-lacp
+        type: u64
+        doc: Received on a member that hears no LACP.
+      - name: pad
+        type: pad
+  -
+    name: icl
+    attributes:
+      - name: ifindex
+        type: u32
+      - name: ifname
+        type: string
+      - name: encap
+        type: u32
+        enum: encap
+      - name: blocked
+        type: u32
+        doc: |
+          1 stops unmarked frames both ways, except those of VLAN devices on
+          the ICL.
+      - name: ring
+        type: u32
+        doc: |
+          1 if the ICL may be part of a ring. It then blocks itself when it
+          fails, and cannot be unblocked until it is alive.
+      - name: heartbeat
+        type: u32
+        doc: Interval; four missed fail the ICL. 0, the default, sends none.
+      - name: alive
+        type: u32
+        doc: 1 with carrier and, if they are on, heartbeats passing both ways.
+      - name: peer-flags
+        type: u32
+        enum: beat
+        enum-as-flags: true
+      - name: drop-forged
+        type: u64
+        doc: Frames that looked marked and were kept off the ICL.
+      - name: drop-unknown
+        type: u64
+        doc: Marked frames that were malformed or for no group of this ICL.
+      - name: drop-blocked
+        type: u64
+      - name: pad
+        type: pad
+  -
+    name: lease
+    attributes:
+      - name: time
+        type: u32
+        doc: How long the helper counts as running; 0 disarms the watchdog.
+      - name: rank
+        type: u64
+        doc: With no helper on either side of a failed ICL, the lower forwards.
+      - name: rival
+        type: u32
+        doc: 1 if a peer across a failed ICL is known to be alive.
+
+operations:
+  list:
+    -
+      name: group-get
+      doc: Get one group, or dump all.
+      attribute-set: group
+      do:
+        request:
+          attributes: [id]
+        reply: &group
+          attributes: [id, ifindex, ifname, bond, bond-name, path, min-links,
+                       hold-time, damp-penalty, damp-flaps, damp-max, hop-limit,
+                       hold, lacp-system, lacp-node, lacp-fallback, pass-floods,
+                       yield-floods, state, cause, state-age, hold-left, fault,
+                       lacp, mtu, vlans, vlan-count, vlan-digest, member, stats]
+      dump:
+        reply: *group
+    -
+      name: group-new
+      doc: Make a group and its stand-in, and enslave that to the bond.
+      attribute-set: group
+      flags: [uns-admin-perm]
+      do:
+        request:
+          attributes: [id, ifname, bond, path, min-links, hold-time,
+                       damp-penalty, damp-flaps, damp-max, hop-limit, hold,
+                       lacp-system, lacp-node, lacp-fallback, pass-floods,
+                       yield-floods]
+    -
+      name: group-set
+      doc: Change a group. A refused request changes nothing.
+      attribute-set: group
+      flags: [uns-admin-perm]
+      do:
+        request:
+          attributes: [id, bond, path, min-links, hold-time, damp-penalty,
+                       damp-flaps, damp-max, hop-limit, hold, lacp-system,
+                       lacp-node, lacp-fallback, pass-floods, yield-floods]
+    -
+      name: group-del
+      doc: Delete a group and its stand-in.
+      attribute-set: group
+      flags: [uns-admin-perm]
+      do:
+        request:
+          attributes: [id]
+    -
+      name: group-change-ntf
+      doc: A group appeared or changed.
+      notify: group-get
+      mcgrp: events
+    -
+      name: group-del-ntf
+      doc: A group was deleted.
+      notify: group-get
+      mcgrp: events
+    -
+      name: icl-get
+      doc: Dump the ICLs.
+      attribute-set: icl
+      dump:
+        reply:
+          attributes: [ifindex, ifname, encap, blocked, ring, heartbeat, alive,
+                       peer-flags, drop-forged, drop-unknown, drop-blocked]
+    -
+      name: icl-set
+      doc: Configure an ICL, which then remains one while no group uses it.
+      attribute-set: icl
+      flags: [uns-admin-perm]
+      do:
+        request:
+          attributes: [ifindex, encap, blocked, ring, heartbeat]
+    -
+      name: icl-del
+      doc: Forget an ICL that no group uses.
+      attribute-set: icl
+      flags: [uns-admin-perm]
+      do:
+        request:
+          attributes: [ifindex]
+    -
+      name: icl-change-ntf
+      doc: An ICL changed.
+      notify: icl-get
+      mcgrp: events
+    -
+      name: lease-set
+      doc: Tell the watchdog that the helper is running.
+      attribute-set: lease
+      flags: [uns-admin-perm]
+      do:
+        request:
+          attributes: [time, rank, rival]
+
+mcast-groups:
+  list:
+    - name: events

@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "common/log.h"
+
+#define LIMITED_BURST	10
+#define LIMITED_COST_MS	60000ULL
+
+static struct log_entry history[LOG_HISTORY];
+static u64 logged;
+
+void sanitize(char *text)
+{
+	for (; *text; text++)
+		if (*text < ' ' || *text > '~')
+			*text = '?';
+}
+
+static __printf(1, 0) void log_line(const char *fmt, va_list args)
+{
+	struct log_entry *entry = &history[logged++ % LOG_HISTORY];
+
+	entry->wall_ms = wall_ms();
+	vsnprintf(entry->text, sizeof(entry->text), fmt, args);
+	sanitize(entry->text);
+	fprintf(stderr, "%s\n", entry->text);
+}
+
+void log_event(const char *fmt, ...)
+{
+	va_list args;
+
+	va_start(args, fmt);
+	log_line(fmt, args);
+	va_end(args);
+}
+
+void log_limited(const char *fmt, ...)
+{
+	static u64 paid_until;
+	u64 now = now_ms();
+	va_list args;
+
+	if (paid_until > now + (LIMITED_BURST - 1) * LIMITED_COST_MS)
+		return;
+	paid_until = MAX(paid_until, now) + LIMITED_COST_MS;
+
+	va_start(args, fmt);
+	log_line(fmt, args);
+	va_end(args);
+}
+
+const struct log_entry *log_history(unsigned int index)
+{
+	u64 position = logged - MIN(logged, LOG_HISTORY) + index;
+
+	return position < logged ? &history[position % LOG_HISTORY] : NULL;
+}

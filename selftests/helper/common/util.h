@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef MCLAG_UTIL_H
+#define MCLAG_UTIL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/param.h>
+
+#include <linux/mclag.h>
+
+typedef uint8_t u8;
+typedef uint16_t u16;
+typedef uint32_t u32;
+typedef uint64_t u64;
+
+#define MAX_PES		16
+#define MAX_ICLS	MCLAG_MAX_PATHS
+#define MAX_MACS	262144
+
+/* Times are milliseconds on the monotonic clock; this one never comes. */
+#define NEVER		UINT64_MAX
+
+#define ARRAY_SIZE(a)	(sizeof(a) / sizeof(*(a)))
+#define __printf(f, a)	__attribute__((format(printf, f, a)))
+
+u64 now_ms(void);
+u64 wall_ms(void);
+
+/* Zeroed memory. Running out ends the process: the kernel forwards on. */
+void *zalloc(size_t size);
+
+#endif

@@ -1,0 +1,92 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Big-endian reading and writing within bounds. An overrun sets @bad, which
+ * sticks, and reads as zeroes: check it once, after the last field.
+ */
+#ifndef MCLAG_WIRE_H
+#define MCLAG_WIRE_H
+
+#include <string.h>
+
+#include "common/util.h"
+
+struct reader {
+	const u8 *pos;
+	size_t left;
+	bool bad;
+};
+
+struct writer {
+	u8 *data;
+	size_t size;
+	size_t len;
+	bool bad;
+};
+
+#define READER(p, n)	((struct reader){ .pos = (const u8 *)(p), .left = (n) })
+#define WRITER(array)	((struct writer){ .data = (array), .size = sizeof(array) })
+
+/* Splits off the next @len octets. */
+static inline struct reader get_part(struct reader *r, size_t len)
+{
+	struct reader part = READER(r->pos, len);
+
+	if (r->bad || len > r->left) {
+		r->bad = true;
+		r->left = 0;
+		return *r;
+	}
+	r->pos += len;
+	r->left -= len;
+	return part;
+}
+
+static inline void get_bytes(struct reader *r, void *out, size_t len)
+{
+	struct reader part = get_part(r, len);
+
+	if (part.bad)
+		memset(out, 0, len);
+	else if (len)
+		memcpy(out, part.pos, len);
+}
+
+static inline u64 get_uint(struct reader *r, size_t len)
+{
+	struct reader part = get_part(r, len);
+	u64 value = 0;
+
+	for (size_t i = 0; i < part.left; i++)
+		value = value << 8 | part.pos[i];
+	return value;
+}
+
+static inline void put_bytes(struct writer *w, const void *bytes, size_t len)
+{
+	if (w->bad || len > w->size - w->len) {
+		w->bad = true;
+	} else if (len) {
+		memcpy(w->data + w->len, bytes, len);
+		w->len += len;
+	}
+}
+
+static inline void put_uint(struct writer *w, u64 value, size_t len)
+{
+	u8 bytes[sizeof(value)];
+
+	for (size_t i = len; i--; value >>= 8)
+		bytes[i] = value;
+	put_bytes(w, bytes, len);
+}
+
+#define get_u8(r)	((u8)get_uint(r, 1))
+#define get_u16(r)	((u16)get_uint(r, 2))
+#define get_u32(r)	((u32)get_uint(r, 4))
+#define get_u64(r)	get_uint(r, 8)
+#define put_u8(w, v)	put_uint(w, v, 1)
+#define put_u16(w, v)	put_uint(w, v, 2)
+#define put_u32(w, v)	put_uint(w, v, 4)
+#define put_u64(w, v)	put_uint(w, v, 8)
+
+#endif
