@@ -2,7 +2,7 @@
 
 name: mclag
 
-protocol: genetlink
+protocol: genetlink-legacy
 
 doc: |
   Multi-chassis link aggregation. A group ties a bond to the inter-chassis
