@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef MCLAG_PARSE_H
+#define MCLAG_PARSE_H
+
+#include "common/config.h"
+
+/* Reads the file and its key. On failure: NULL, and "FILE:LINE: cause" in @error. */
+struct config *config_load(const char *path, char *error, size_t size);
+void config_free(struct config *config);
+
+#endif
