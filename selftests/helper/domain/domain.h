@@ -175,6 +175,7 @@ struct node_record {
 	bool settled;			/* has caught up with its neighbours */
 	bool unfit;			/* drained, or at odds with the domain */
 	bool drained;
+	bool duplicate;			/* another PE uses its id */
 	bool split;			/* hears another side on a backup path */
 	u8 n_links;
 	struct node_link links[MAX_ICLS];

@@ -1,0 +1,243 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Differences between PEs: which of them hold members, and how they read. */
+#include <stdio.h>
+
+#include "domain/types.h"
+
+enum difference {
+	DIFF_MODE,
+	DIFF_VLANS,
+	DIFF_MTU,
+	DIFF_PARTNER,
+	DIFF_PORTS,
+	DIFFS
+};
+
+static const struct {
+	const char *kind;
+	const char *why;
+} differences[DIFFS] = {
+	[DIFF_MODE] = { "bond-mode", "the bond is static, and another PE's speaks LACP" },
+	[DIFF_VLANS] = { "vlans", "the bond's VLANs differ from another PE's" },
+	[DIFF_MTU] = { "mtu", "the bond's MTU differs from another PE's" },
+	[DIFF_PARTNER] = { "lacp-partner", "another PE's members lead to a different CE" },
+	[DIFF_PORTS] = { "lacp-port", "another PE's id gives the same LACP port numbers" },
+};
+
+bool bond_has_partner(const struct bond_facts *bond)
+{
+	static const u8 nobody[ETH_ALEN];
+
+	return bond->lacp && memcmp(bond->partner_system, nobody, ETH_ALEN) != 0;
+}
+
+static u32 compare(const struct domain *d, const struct group *g, int slot)
+{
+	const struct bond_facts *a = &g->status.bond, *b = &record_of(g, slot)->bond;
+	u32 set = 0;
+
+	if (!a->present || !b->present)
+		return 0;
+	if (a->lacp != b->lacp)
+		set |= BIT(DIFF_MODE);
+	if (a->vlan_count != b->vlan_count || a->vlan_digest != b->vlan_digest)
+		set |= BIT(DIFF_VLANS);
+	if (a->mtu != b->mtu)
+		set |= BIT(DIFF_MTU);
+	if (bond_has_partner(a) && bond_has_partner(b) &&
+	    (a->partner_key != b->partner_key ||
+	     memcmp(a->partner_system, b->partner_system, ETH_ALEN) != 0))
+		set |= BIT(DIFF_PARTNER);
+	if (a->lacp && b->lacp && d->pes[slot].node.id % LACP_NODES == d->config.id % LACP_NODES)
+		set |= BIT(DIFF_PORTS);
+	return set;
+}
+
+/* All PEs are in one order, whatever they differ in, so the first is never held. */
+static bool is_better(const struct domain *d, const struct group *g, int slot)
+{
+	const struct group_record *theirs = record_of(g, slot);
+	const struct bond_facts *a = &g->status.bond, *b = &theirs->bond;
+
+	/* A working leg gives way only to another. */
+	if (group_in_service(g) && !theirs->in_service)
+		return false;
+	if (bond_has_partner(a) != bond_has_partner(b))
+		return bond_has_partner(b);
+	if (a->vlan_count != b->vlan_count)
+		return b->vlan_count > a->vlan_count;
+	if (a->mtu != b->mtu)
+		return b->mtu > a->mtu;
+	return (theirs->in_service && !group_in_service(g)) || outranks_us(d, slot);
+}
+
+/* Why the group must give way to one of @others, or NULL. */
+const char *mismatch_loses(const struct domain *d, const struct group *g, u32 others)
+{
+	/* An old record may prolong a hold, but starts none. */
+	if (g->hold != MCLAG_HOLD_MISMATCH)
+		others &= d->outlook.attended;
+	while (others) {
+		int slot = set_pop(&others);
+		u32 set = compare(d, g, slot);
+
+		if (!bond_has_partner(&record_of(g, slot)->bond))
+			set &= ~BIT(DIFF_MODE);
+		if (set && is_better(d, g, slot))
+			return differences[set_pop(&set)].why;
+	}
+	return NULL;
+}
+
+/* Why all groups must give way to any PE that can take them, or NULL. */
+const char *mismatch_unfit(const struct domain *d)
+{
+	if (database_id_is_duplicate(d))
+		return "another PE has this PE's id";
+	for (int l = 0; l < MAX_ICLS; l++)
+		if (d->links[l].status.mark_refused)
+			return "an ICL's MTU leaves no room for encap mark";
+	return NULL;
+}
+
+struct report {
+	domain_mismatch_fn *fn;
+	void *ctx;
+	struct mismatch m;
+};
+
+static void emit(struct report *r, const char *kind, const char *local, const char *remote,
+		 bool held)
+{
+	r->m.kind = kind;
+	snprintf(r->m.local, TEXT_SIZE, "%s", local);
+	snprintf(r->m.remote, TEXT_SIZE, "%s", remote);
+	r->m.held = held;
+	r->fn(r->ctx, &r->m);
+}
+
+static const char *mac_text(char text[TEXT_SIZE], const u8 *mac)
+{
+	snprintf(text, TEXT_SIZE, "%02x:%02x:%02x:%02x:%02x:%02x", mac[0], mac[1], mac[2], mac[3],
+		 mac[4], mac[5]);
+	return text;
+}
+
+static const char *number_text(char text[TEXT_SIZE], u32 number)
+{
+	snprintf(text, TEXT_SIZE, "%u", number);
+	return text;
+}
+
+static const char *bond_text(char text[TEXT_SIZE], enum difference diff,
+			     const struct bond_facts *bond, u32 id)
+{
+	size_t len;
+
+	switch (diff) {
+	case DIFF_MODE:
+		return bond->lacp ? "802.3ad" : "balance-xor";
+	case DIFF_VLANS:
+		return bond->vlans;
+	case DIFF_MTU:
+		return number_text(text, bond->mtu);
+	case DIFF_PARTNER:
+		len = strlen(mac_text(text, bond->partner_system));
+		snprintf(text + len, TEXT_SIZE - len, " key %u", bond->partner_key);
+		return text;
+	default:
+		return number_text(text, id);
+	}
+}
+
+static void report_pair(const struct domain *d, const struct group *g, int slot, struct report *r)
+{
+	const struct group_record *theirs = record_of(g, slot);
+	char local[TEXT_SIZE], remote[TEXT_SIZE];
+
+	r->m.peer = d->pes[slot].node.id;
+	if (!theirs && g->status.exists && (d->outlook.complete & BIT(slot)))
+		emit(r, "group", "present", "missing", false);
+	if (theirs && !g->status.exists)
+		emit(r, "group", "missing", "present", false);
+	for (u32 set = theirs ? compare(d, g, slot) : 0; set;) {
+		enum difference diff = set_pop(&set);
+
+		emit(r, differences[diff].kind,
+		     bond_text(local, diff, &g->status.bond, d->config.id),
+		     bond_text(remote, diff, &theirs->bond, r->m.peer),
+		     g->hold == MCLAG_HOLD_MISMATCH || theirs->hold == MCLAG_HOLD_MISMATCH);
+	}
+}
+
+static void report_group(const struct domain *d, const struct group *g, struct report *r)
+{
+	r->m.group = g->id;
+	r->m.peer = 0;
+	if (g->status.fault[0])
+		emit(r, "fault", g->status.fault, "", false);
+	if (g->status.bond.partners_differ)
+		emit(r, "lacp-partner", "the members lead to different CEs", "", false);
+	for (u32 slots = d->outlook.believed & ~BIT(SELF); slots;)
+		report_pair(d, g, set_pop(&slots), r);
+}
+
+static bool holds_for_mismatch(const struct domain *d, int slot)
+{
+	for (u32 i = 0; i < d->n_groups; i++) {
+		const struct group_record *record = record_of(d->groups[i], slot);
+
+		if (record && record->hold == MCLAG_HOLD_MISMATCH)
+			return true;
+	}
+	return false;
+}
+
+static void report_node(const struct domain *d, int slot, struct report *r)
+{
+	const struct node_record *ours = &d->pes[SELF].node, *theirs = &d->pes[slot].node;
+	const struct node_link *near = node_link_to(ours, theirs->id);
+	const struct node_link *far = node_link_to(theirs, ours->id);
+	char local[TEXT_SIZE], remote[TEXT_SIZE];
+
+	r->m.peer = theirs->id;
+	if (!d->pes[slot].known)
+		return;
+	if (theirs->duplicate)
+		emit(r, "duplicate-id", number_text(local, ours->id),
+		     number_text(remote, theirs->id), holds_for_mismatch(d, slot));
+	if (memcmp(ours->system_mac, theirs->system_mac, ETH_ALEN) != 0)
+		emit(r, "system-mac", mac_text(local, ours->system_mac),
+		     mac_text(remote, theirs->system_mac), false);
+	if (ours->hop_limit != theirs->hop_limit)
+		emit(r, "hop-limit", number_text(local, ours->hop_limit),
+		     number_text(remote, theirs->hop_limit), false);
+	if (near && far && near->encap != far->encap)
+		emit(r, "encap", encap_name(near->encap), encap_name(far->encap), false);
+}
+
+/* Those that concern whole PEs. */
+void mismatch_for_each_pe(const struct domain *d, domain_mismatch_fn *fn, void *ctx)
+{
+	struct report r = { .fn = fn, .ctx = ctx };
+
+	if (d->bridge_fault[0])
+		emit(&r, "bridge", d->bridge_fault, "", true);
+	for (int l = 0; l < MAX_ICLS; l++) {
+		r.m.peer = d->links[l].peer;
+		if (d->links[l].status.mark_refused)
+			emit(&r, "encap", "the ICL's MTU leaves no room for mark", "mark",
+			     holds_for_mismatch(d, SELF));
+	}
+	for (u32 slots = d->outlook.believed; slots;)
+		report_node(d, set_pop(&slots), &r);
+}
+
+void domain_for_each_mismatch(const struct domain *d, domain_mismatch_fn *fn, void *ctx)
+{
+	struct report r = { .fn = fn, .ctx = ctx };
+
+	mismatch_for_each_pe(d, fn, ctx);
+	for (u32 i = 0; i < d->n_groups; i++)
+		report_group(d, d->groups[i], &r);
+}

@@ -1,0 +1,171 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The bodies of link-state records on the wire. Anything invalid makes the reader bad. */
+#include "common/log.h"
+#include "domain/types.h"
+
+#define BODY_MAX	128
+
+/* One octet, with the first flag in the lowest bit. */
+#define put_flags(w, ...)	put_bits(w, (const bool[8]){ __VA_ARGS__ })
+#define get_flags(r, ...)	get_bits(r, (bool *const[8]){ __VA_ARGS__ })
+
+static void put_bits(struct writer *w, const bool flags[8])
+{
+	u8 bits = 0;
+
+	for (int i = 0; i < 8; i++)
+		bits |= flags[i] << i;
+	put_u8(w, bits);
+}
+
+static void get_bits(struct reader *r, bool *const flags[8])
+{
+	u8 bits = get_u8(r);
+
+	for (int i = 0; i < 8 && flags[i]; i++)
+		*flags[i] = bits & BIT(i);
+}
+
+static u8 get_at_most(struct reader *r, size_t limit)
+{
+	u8 value = get_u8(r);
+
+	r->bad |= value > limit;
+	return r->bad ? 0 : value;
+}
+
+static void put_text(struct writer *w, const char *text, size_t size)
+{
+	size_t len = strnlen(text, size - 1);
+
+	put_u8(w, len);
+	put_bytes(w, text, len);
+}
+
+static void get_text(struct reader *r, char *text, size_t size)
+{
+	u8 len = get_at_most(r, size - 1);
+
+	get_bytes(r, text, len);
+	text[len] = '\0';
+	sanitize(text);
+}
+
+void node_put(struct writer *w, const struct node_record *node)
+{
+	put_flags(w, node->settled, node->unfit, node->drained, node->duplicate, node->split);
+	put_u32(w, node->priority);
+	put_bytes(w, node->system_mac, ETH_ALEN);
+	put_u8(w, node->hop_limit);
+	put_u32(w, node->liveness_interval);
+	put_u16(w, node->n_groups);
+	put_u32(w, node->topology);
+	put_u64(w, node->view);
+	put_text(w, node->name, sizeof(node->name));
+	put_u8(w, node->n_links);
+	for (int i = 0; i < node->n_links; i++) {
+		const struct node_link *link = &node->links[i];
+
+		put_u32(w, link->peer);
+		put_u8(w, link->encap);
+		put_flags(w, link->alive, link->blocked, link->session, link->peer_idle);
+	}
+}
+
+/* @node has its id already. */
+void node_get(struct reader *r, struct node_record *node)
+{
+	u8 n_links;
+
+	get_flags(r, &node->settled, &node->unfit, &node->drained, &node->duplicate, &node->split);
+	node->priority = get_u32(r);
+	get_bytes(r, node->system_mac, ETH_ALEN);
+	node->hop_limit = get_u8(r);
+	node->liveness_interval = get_u32(r);
+	node->n_groups = get_u16(r);
+	node->topology = get_u32(r);
+	node->view = get_u64(r);
+	get_text(r, node->name, sizeof(node->name));
+	n_links = get_at_most(r, MAX_ICLS);
+	for (node->n_links = 0; node->n_links < n_links; node->n_links++) {
+		struct node_link *link = &node->links[node->n_links];
+
+		link->peer = get_u32(r);
+		link->encap = get_at_most(r, MCLAG_ENCAP_NONE);
+		get_flags(r, &link->alive, &link->blocked, &link->session, &link->peer_idle);
+		r->bad |= !link->peer || link->peer == node->id || node_link_to(node, link->peer);
+	}
+}
+
+void group_record_put(struct writer *w, const struct group_record *record)
+{
+	const struct bond_facts *bond = &record->bond;
+
+	put_flags(w, record->exists, record->standby, record->self_serving, record->ready,
+		  record->outvoted, record->fallback_claimed, record->fallback);
+	if (!record->exists)
+		return;
+	put_u8(w, record->in_service);
+	put_u8(w, record->hold);
+	put_u8(w, record->n_paths);
+	for (int i = 0; i < record->n_paths; i++)
+		put_u32(w, record->path[i]);
+	put_flags(w, bond->present, bond->lacp, bond->partners_differ);
+	put_bytes(w, bond->partner_system, ETH_ALEN);
+	put_u16(w, bond->partner_key);
+	put_u32(w, bond->mtu);
+	put_u16(w, bond->vlan_count);
+	put_u32(w, bond->vlan_digest);
+	put_text(w, bond->vlans, sizeof(bond->vlans));
+}
+
+void group_record_get(struct reader *r, struct group_record *record)
+{
+	struct bond_facts *bond = &record->bond;
+
+	get_flags(r, &record->exists, &record->standby, &record->self_serving, &record->ready,
+		  &record->outvoted, &record->fallback_claimed, &record->fallback);
+	if (!record->exists)
+		return;
+	record->in_service = get_u8(r);
+	record->hold = get_at_most(r, MCLAG_HOLD_WATCHDOG);
+	record->n_paths = get_at_most(r, MAX_ICLS);
+	for (int i = 0; i < record->n_paths; i++)
+		record->path[i] = get_u32(r);
+	get_flags(r, &bond->present, &bond->lacp, &bond->partners_differ);
+	get_bytes(r, bond->partner_system, ETH_ALEN);
+	bond->partner_key = get_u16(r);
+	bond->mtu = get_u32(r);
+	bond->vlan_count = get_u16(r);
+	bond->vlan_digest = get_u32(r);
+	get_text(r, bond->vlans, sizeof(bond->vlans));
+}
+
+static bool halves_equal(const struct writer *w, size_t first)
+{
+	return w->len == 2 * first && !memcmp(w->data, w->data + first, first);
+}
+
+bool nodes_equal(const struct node_record *a, const struct node_record *b)
+{
+	u8 both[2 * BODY_MAX];
+	struct writer w = WRITER(both);
+	size_t first;
+
+	node_put(&w, a);
+	first = w.len;
+	node_put(&w, b);
+	return halves_equal(&w, first);
+}
+
+bool group_records_equal(const struct group_record *a, const struct group_record *b)
+{
+	u8 both[2 * BODY_MAX];
+	struct writer w = WRITER(both);
+	size_t first;
+
+	group_record_put(&w, a);
+	first = w.len;
+	group_record_put(&w, b);
+	return halves_equal(&w, first);
+}
