@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* LDP's framing (RFC 5036 3.1 to 3.5), which ICCP shares. */
+#ifndef MCLAG_PDU_H
+#define MCLAG_PDU_H
+
+#include "common/wire.h"
+
+#define LDP_PORT	646
+#define LDP_VERSION	1
+#define PDU_MIN		14	/* as its Length field counts */
+#define PDU_MAX		4096
+#define PDU_HEADER	10
+#define U_BIT		0x8000
+#define F_BIT		0x4000
+
+#define WRITTEN(w)	READER((w)->data, (w)->len)
+
+enum message_type {
+	LDP_NOTIFICATION = 0x0001,
+	LDP_HELLO = 0x0100,
+	LDP_INIT = 0x0200,
+	LDP_KEEPALIVE,
+	LDP_ADDRESS = 0x0300,
+	LDP_ADDRESS_WITHDRAW,
+	LDP_LABEL_MAPPING = 0x0400,
+	LDP_LABEL_REQUEST,
+	LDP_LABEL_WITHDRAW,
+	LDP_LABEL_RELEASE,
+	LDP_LABEL_ABORT,
+	RG_CONNECT = 0x0700,
+	RG_DISCONNECT,
+	RG_NOTIFICATION,
+	RG_DATA,
+};
+
+struct message {
+	u16 type;
+	bool optional;		/* the U bit */
+	u32 id;
+	struct reader tlvs;
+};
+
+struct tlv {
+	u16 type;
+	bool optional;
+	struct reader value;
+	struct reader whole;	/* with its header, for echoing */
+};
+
+/* False at the end of @r, or with r->bad set if what comes next does not fit. */
+bool get_message(struct reader *r, struct message *msg);
+bool get_tlv(struct reader *r, struct tlv *tlv);
+
+bool tlvs_fit(struct reader tlvs);
+
+/* The value of the first TLV of @type; a bad reader if there is none. */
+struct reader tlv_find(struct reader tlvs, u16 type);
+
+/* Finds a TLV that has its U bit clear and is none of @known, a list that ends in 0. */
+bool tlv_find_unknown(struct reader tlvs, const u16 *known, struct tlv *tlv);
+
+/* PDUs, messages and TLVs all start with a 16-bit tag and the length of the rest. */
+size_t unit_begin(struct writer *w, u16 tag);
+void unit_end(struct writer *w, size_t start);
+
+size_t pdu_begin(struct writer *w, u32 lsr_id);
+void put_tlv(struct writer *w, u16 type, struct reader value);
+void put_tlv_u32(struct writer *w, u16 type, u32 value);
+
+#endif
