@@ -369,30 +369,28 @@ static u16 next_seq(struct domain *d)
 	return d->relay_seq;
 }
 
-static void begin_round(struct domain *d, struct relay *r)
+static bool ask_again(struct domain *d, struct group *g)
 {
-	r->origin = d->config.id;
-	r->tried = 0;
-	r->confirmed = false;
-	enter(r, PHASE_SEEKING, NEVER);
+	g->own.relay.seq = next_seq(d);
+	return ask_next(d, g, &g->own.relay);
 }
 
+/* A round tries each ICL once. With a back-off of 0, the next follows at once. */
 static void keep_asking(struct domain *d, struct group *g)
 {
 	struct origination *own = &g->own;
 	struct relay *r = &own->relay;
 
-	if (r->phase == PHASE_IDLE || r->phase == PHASE_REVERTING ||
-	    (r->phase == PHASE_BACKOFF && (!own->backoff || d->now >= r->deadline))) {
-		own->backoff = MIN(MAX(2 * own->backoff, BACKOFF_MIN_MS), BACKOFF_MAX_MS);
-		begin_round(d, r);
-	}
 	if (r->phase == PHASE_ESTABLISHED)
 		own->backoff = 0;
-	if (r->phase != PHASE_SEEKING)
+	if (r->phase == PHASE_SEEKING && !ask_again(d, g))
+		enter(r, PHASE_BACKOFF, d->now + own->backoff);
+	if (leads_down(r) || (r->phase == PHASE_BACKOFF && own->backoff && d->now < r->deadline))
 		return;
-	r->seq = next_seq(d);
-	if (!ask_next(d, g, r))
+	own->backoff = MIN(MAX(2 * own->backoff, BACKOFF_MIN_MS), BACKOFF_MAX_MS);
+	r->origin = d->config.id;
+	r->tried = 0;
+	if (!ask_again(d, g))
 		enter(r, PHASE_BACKOFF, d->now + own->backoff);
 }
 

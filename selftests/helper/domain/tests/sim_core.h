@@ -1,0 +1,209 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The simulator's state, clock and random numbers. PE i has id i + 1, and group g id g + 1. */
+#ifndef MCLAG_SIM_CORE_H
+#define MCLAG_SIM_CORE_H
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "domain/relay_wire.h"
+#include "domain/types.h"
+
+#define SIM_EVENTS	65536
+#define SIM_CAPTURE	8192
+#define LACP_DELAY_MS	500
+#define ICL_HOLD_MS	1000
+#define LEASE_MS	1000
+
+enum event_type {
+	EV_WAKE,			/* the helper's event loop turns */
+	EV_INPUT,			/* something reaches its sockets */
+	EV_KEEPALIVE,
+	EV_SENSE,			/* the module looks at an ICL */
+	EV_MEMBER,			/* and at a group */
+	EV_LEASE,
+	EV_CONNECT,
+};
+
+enum input_type { IN_MESSAGE, IN_UP, IN_DOWN, IN_MACS };
+
+struct sim_input {
+	STAILQ_ENTRY(sim_input) entry;
+	enum input_type type;
+	enum msg_kind kind;
+	u32 from;
+	u32 boot;			/* of the helper that it is meant for */
+	size_t len;
+	u8 data[];
+};
+
+struct sim_event {
+	u64 at, order;
+	enum event_type type;
+	struct sim_pe *pe;
+	int index;			/* of an ICL or a group */
+	struct sim_input *input;
+};
+
+struct sim_wire {
+	bool cut;
+	bool refuses_sessions;		/* as with differing keys */
+	bool congested;
+	bool session;
+};
+
+struct sim_icl {
+	struct sim_pe *peer;
+	struct sim_icl *far;
+	struct sim_wire *wire;
+	struct link_status status;
+	bool changed;
+	bool small_mtu;
+	int ups_unseen;			/* until 0, the helper here writes to an old session */
+	u64 busy_until;			/* keeps what arrives here in order */
+};
+
+struct sim_group {
+	struct group_status status;
+	struct bond_facts bond;
+	bool member_up;
+	bool changed;
+	u64 in_service_at;
+	u64 icl_leaves_at;
+};
+
+struct sim_pe {
+	struct config config;
+	bool powered;
+	bool attended;
+	bool frozen;
+	bool beats_forwarding;
+	u32 n_in_service;
+	u32 boot;
+	u64 lease_until;
+	struct domain_info lease;
+	struct domain *d;
+	u64 wake_at;
+	u64 keepalive_at;
+	u32 settings_made;		/* calls of set_group and set_link */
+	struct sim_icl icls[MAX_ICLS];
+	int n_icls;
+	struct sim_group *groups;
+	STAILQ_HEAD(, sim_input) inbox;
+};
+
+struct sim_packet {
+	u64 at;
+	u32 from, to;
+	struct relay_msg msg;
+};
+
+static struct {
+	u64 now, order, random, seed;
+	u32 max_delay;			/* of a message, beyond its 1 ms */
+	bool verbose;
+	bool ce_speaks_lacp;
+	bool macs_stall;
+	struct sim_pe *running;
+	struct sim_pe pes[MAX_PES];
+	struct sim_wire wires[2 * MAX_PES];
+	int n_pes, n_wires, n_groups;
+	struct sim_event *events;
+	int n_events;
+	struct sim_packet *capture;	/* of relay messages */
+	int n_captured;
+	u64 state_messages;
+	void (*after_step)(void);
+} sim;
+
+static inline __printf(2, 3) void sim_check(bool ok, const char *fmt, ...)
+{
+	va_list args;
+
+	if (ok)
+		return;
+	fprintf(stderr, "FAILED at %lu ms with SEED=%lu: ", sim.now, sim.seed);
+	va_start(args, fmt);
+	vfprintf(stderr, fmt, args);
+	va_end(args);
+	fputc('\n', stderr);
+	abort();
+}
+
+static inline __printf(1, 2) void sim_log(const char *fmt, ...)
+{
+	va_list args;
+
+	if (!sim.verbose)
+		return;
+	printf("%6lu PE %u: ", sim.now, sim.running ? sim.running->config.id : 0);
+	va_start(args, fmt);
+	vprintf(fmt, args);
+	va_end(args);
+	putchar('\n');
+	fflush(stdout);
+}
+
+/* From 0 to @bound - 1. */
+static inline u32 sim_random(u32 bound)
+{
+	sim.random = sim.random * 6364136223846793005ULL + 1442695040888963407ULL;
+	return ((sim.random >> 32) * bound) >> 32;
+}
+
+static inline bool event_before(const struct sim_event *a, const struct sim_event *b)
+{
+	return a->at != b->at ? a->at < b->at : a->order < b->order;
+}
+
+static inline void event_push(struct sim_event event)
+{
+	int i = sim.n_events++;
+
+	sim_check(i < SIM_EVENTS, "a storm of events");
+	event.order = sim.order++;
+	for (; i && event_before(&event, &sim.events[(i - 1) / 2]); i = (i - 1) / 2)
+		sim.events[i] = sim.events[(i - 1) / 2];
+	sim.events[i] = event;
+}
+
+static inline struct sim_event event_pop(void)
+{
+	struct sim_event first = sim.events[0], last = sim.events[--sim.n_events];
+	int i = 0;
+
+	for (int child = 1; child < sim.n_events; i = child, child = 2 * i + 1) {
+		child += child + 1 < sim.n_events &&
+			 event_before(&sim.events[child + 1], &sim.events[child]);
+		if (!event_before(&sim.events[child], &last))
+			break;
+		sim.events[i] = sim.events[child];
+	}
+	sim.events[i] = last;
+	return first;
+}
+
+static inline void schedule(u64 at, enum event_type type, struct sim_pe *pe, int index)
+{
+	event_push((struct sim_event){ .at = at, .type = type, .pe = pe, .index = index });
+}
+
+static inline void wake_by(struct sim_pe *pe, u64 at)
+{
+	if (!pe->d || at >= pe->wake_at)
+		return;
+	pe->wake_at = at;
+	schedule(at, EV_WAKE, pe, 0);
+}
+
+static inline struct sim_icl *icl_to(struct sim_pe *pe, u32 peer)
+{
+	for (int i = 0; i < pe->n_icls; i++)
+		if (pe->icls[i].peer->config.id == peer)
+			return &pe->icls[i];
+	sim_check(false, "PE %u has no ICL to PE %u", pe->config.id, peer);
+	return pe->icls;
+}
+
+#endif

@@ -1,0 +1,205 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A model of the module: members, heartbeats, the watchdog and where frames go. */
+#ifndef MCLAG_SIM_KERNEL_H
+#define MCLAG_SIM_KERNEL_H
+
+#include "domain/tests/sim_core.h"
+
+static inline void sense_far_end(struct sim_icl *icl, u32 beats)
+{
+	schedule(sim.now + sim_random(beats * icl->peer->config.heartbeat + 1), EV_SENSE, icl->peer,
+		 (int)(icl->far - icl->peer->icls));
+}
+
+static inline void beat(struct sim_pe *pe)
+{
+	for (int i = 0; i < pe->n_icls; i++)
+		sense_far_end(&pe->icls[i], 1);
+}
+
+static inline bool member_serves(struct sim_pe *pe, int g)
+{
+	struct sim_group *group = &pe->groups[g];
+
+	if (!group->member_up || group->status.settings.hold != MCLAG_HOLD_NONE) {
+		group->in_service_at = NEVER;
+		return false;
+	}
+	if (!sim.ce_speaks_lacp) {
+		group->in_service_at = NEVER;
+		return group->status.settings.lacp_fallback;
+	}
+	if (group->in_service_at == NEVER) {
+		group->in_service_at = sim.now + LACP_DELAY_MS;
+		schedule(group->in_service_at, EV_MEMBER, pe, g);
+	}
+	return sim.now >= group->in_service_at;
+}
+
+static inline void kernel_update_group(struct sim_pe *pe, int g)
+{
+	struct sim_group *group = &pe->groups[g];
+	struct group_status *status = &group->status;
+	bool serves;
+
+	if (!status->exists)
+		return;
+	serves = member_serves(pe, g);
+	if (serves && !status->in_service) {
+		group->icl_leaves_at = sim.now + ICL_HOLD_MS;
+		schedule(group->icl_leaves_at, EV_MEMBER, pe, g);
+	}
+	pe->n_in_service += serves - status->in_service;
+	status->in_service = serves;
+	status->ready = serves || (group->member_up && sim.ce_speaks_lacp);
+	status->no_partner = group->member_up && !sim.ce_speaks_lacp;
+	status->icl_state = !serves ? MCLAG_STATE_ACTIVE_MEMBER :
+			    sim.now < group->icl_leaves_at ? MCLAG_STATE_LEAVING :
+							     MCLAG_STATE_STANDBY;
+	status->bond = group->bond;
+	if (!group->member_up || !sim.ce_speaks_lacp)
+		memset(status->bond.partner_system, 0, ETH_ALEN);
+	if (pe->beats_forwarding != (pe->n_in_service > 0))
+		beat(pe);
+	pe->beats_forwarding = pe->n_in_service;
+	group->changed = true;
+	wake_by(pe, sim.now + sim_random(sim.max_delay + 1));
+}
+
+static inline void watchdog(struct sim_pe *pe, const struct sim_icl *icl)
+{
+	u32 flags = icl->status.peer_flags;
+
+	if (!(flags & MCLAG_BEAT_FORWARDING) ||
+	    (!(flags & MCLAG_BEAT_ATTENDED) && icl->peer->lease.lease_rank > pe->lease.lease_rank))
+		return;
+	sim_log("the watchdog of PE %u holds", pe->config.id);
+	for (int g = 0; g < sim.n_groups; g++) {
+		if (pe->groups[g].status.settings.hold == MCLAG_HOLD_NONE)
+			pe->groups[g].status.settings.hold = MCLAG_HOLD_WATCHDOG;
+		kernel_update_group(pe, g);
+	}
+}
+
+static inline bool icl_works(const struct sim_icl *icl)
+{
+	return !icl->wire->cut && icl->status.exists && icl->far->status.exists;
+}
+
+static inline void kernel_sense(struct sim_pe *pe, struct sim_icl *icl)
+{
+	struct link_status *status = &icl->status;
+	bool was_alive = status->alive;
+
+	status->alive = icl_works(icl);
+	if (status->alive) {
+		status->peer_flags = MCLAG_BEAT_HEARS |
+				     (icl->peer->attended ? MCLAG_BEAT_ATTENDED : 0) |
+				     (icl->peer->beats_forwarding ? MCLAG_BEAT_FORWARDING : 0);
+		schedule(sim.now + sim_random(pe->config.heartbeat), EV_CONNECT, pe,
+			 (int)(icl - pe->icls));
+	} else if (was_alive) {
+		status->settings.blocked |= status->settings.ring;
+		if (!pe->attended)
+			watchdog(pe, icl);
+	}
+	icl->changed = true;
+	wake_by(pe, sim.now + sim_random(sim.max_delay + 1));
+}
+
+static inline void kernel_lease_ends(struct sim_pe *pe)
+{
+	if (!pe->attended || sim.now < pe->lease_until)
+		return;
+	pe->attended = false;
+	beat(pe);
+	for (int i = 0; i < pe->n_icls; i++)
+		if (pe->lease.lease_rival && !pe->icls[i].status.alive)
+			watchdog(pe, &pe->icls[i]);
+}
+
+static inline bool icl_is_open(const struct sim_icl *icl)
+{
+	return icl->status.exists && !icl->status.settings.blocked && icl->far->status.exists &&
+	       !icl->far->status.settings.blocked;
+}
+
+static inline bool icl_forwards(const struct sim_icl *icl)
+{
+	return icl_works(icl) && icl_is_open(icl);
+}
+
+/* The PEs that @joins leads to from PE @start. */
+static inline u32 spread(int start, bool (*joins)(const struct sim_icl *icl), u32 hops)
+{
+	u32 found = BIT(start);
+
+	for (u32 front = found; front && hops; hops--) {
+		u32 next = 0;
+
+		while (front) {
+			const struct sim_pe *pe = &sim.pes[set_pop(&front)];
+
+			for (int i = 0; i < pe->n_icls; i++)
+				next |= joins(&pe->icls[i]) ? BIT(pe->icls[i].peer - sim.pes) : 0;
+		}
+		front = next & ~found;
+		found |= next;
+	}
+	return found;
+}
+
+/* A forest has as many links as PEs less trees. Cut links count: they can heal unseen. */
+static inline void check_no_loop(void)
+{
+	int ends = 0, trees = 0;
+	u32 seen = 0;
+
+	for (int p = 0; p < sim.n_pes; p++) {
+		for (int i = 0; i < sim.pes[p].n_icls; i++)
+			ends += icl_is_open(&sim.pes[p].icls[i]);
+		if (seen & BIT(p))
+			continue;
+		seen |= spread(p, icl_is_open, MAX_PES);
+		trees++;
+	}
+	sim_check(ends / 2 == sim.n_pes - trees, "open ICLs form a loop");
+}
+
+static inline struct sim_icl *next_hop(struct sim_pe *pe, int g, const struct sim_icl *came_in)
+{
+	const struct group_config *config = &pe->config.groups[g];
+	struct sim_icl *last_resort = NULL;
+
+	for (u32 i = 0; i < config->n_paths; i++) {
+		struct sim_icl *icl = icl_to(pe, config->path[i]);
+
+		if (icl == came_in)
+			continue;
+		if (icl->status.alive && pe->groups[g].status.settings.reach[i])
+			return icl;
+		if (!last_resort && icl_works(icl))
+			last_resort = icl;
+	}
+	return last_resort;
+}
+
+/* The id of the PE that delivers a frame for group @g entering at PE @p, or 0. */
+static inline u32 deliverer(int p, int g)
+{
+	struct sim_pe *pe = &sim.pes[p];
+	struct sim_icl *icl = NULL;
+
+	for (u32 hops = 0; !pe->groups[g].status.in_service; hops++) {
+		if (hops >= pe->groups[g].status.settings.hop_limit)
+			return 0;
+		icl = next_hop(pe, g, icl);
+		if (!icl || !icl_works(icl))
+			return 0;
+		pe = icl->peer;
+		icl = icl->far;
+	}
+	return pe->config.id;
+}
+
+#endif
