@@ -154,8 +154,9 @@ static void choose_reach(const struct domain *d, const struct group *g, const st
 
 		if (l == NO_LINK)
 			continue;
+		/* An unknown way stays as it is, unless it is the only hope. */
 		if (s->unknown & BIT(l))
-			want->reach[i] |= !s->reach;
+			want->reach[i] |= !s->reach && !group_in_service(g);
 		else
 			want->reach[i] = s->reach & BIT(l);
 	}

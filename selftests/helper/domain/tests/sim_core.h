@@ -105,6 +105,7 @@ static struct {
 	bool verbose;
 	bool ce_speaks_lacp;
 	bool macs_stall;
+	bool loop_given;		/* by the test, for the helpers to break */
 	struct sim_pe *running;
 	struct sim_pe pes[MAX_PES];
 	struct sim_wire wires[2 * MAX_PES];

@@ -163,7 +163,7 @@ static inline void check_no_loop(void)
 		seen |= spread(p, icl_is_open, MAX_PES);
 		trees++;
 	}
-	sim_check(ends / 2 == sim.n_pes - trees, "open ICLs form a loop");
+	sim_check(sim.loop_given || ends / 2 == sim.n_pes - trees, "open ICLs form a loop");
 }
 
 static inline struct sim_icl *next_hop(struct sim_pe *pe, int g, const struct sim_icl *came_in)

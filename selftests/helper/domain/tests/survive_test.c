@@ -1,0 +1,568 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Splits, restarts, boots, drains, mismatches and the tree, between real domains. */
+#include "domain/tests/scenario.h"
+
+struct search {
+	const char *kind;
+	struct mismatch found;
+	int count;
+};
+
+static void match(void *ctx, const struct mismatch *m)
+{
+	struct search *search = ctx;
+
+	if (search->kind && strcmp(search->kind, m->kind) != 0)
+		return;
+	search->found = *m;
+	search->count++;
+}
+
+static struct search mismatches(u32 id, const char *kind)
+{
+	struct search search = { .kind = kind };
+
+	domain_for_each_mismatch(sim_pe(id)->d, match, &search);
+	return search;
+}
+
+static struct bond_facts *bond(u32 id)
+{
+	return &sim_pe(id)->groups[0].bond;
+}
+
+static void bonds_changed(void)
+{
+	for (int p = 0; p < sim.n_pes; p++)
+		kernel_update_group(&sim.pes[p], 0);
+	sim_run(1000);
+}
+
+static void backed_chain(int n_pes)
+{
+	chain(n_pes);
+	sim_backup_mesh();
+}
+
+static bool is_open(u32 a, u32 b)
+{
+	return icl_is_open(icl_to(sim_pe(a), b));
+}
+
+static int count_serving(void)
+{
+	int count = 0;
+
+	for (int p = 0; p < sim.n_pes; p++)
+		count += (int)sim.pes[p].n_in_service;
+	return count;
+}
+
+static void check_pe2_forwards(void)
+{
+	assert_int_equal(sim_status(2, 1)->in_service, 1);
+}
+
+static void check_one_forwards_at_most(void)
+{
+	assert_in_range(count_serving(), 0, 1);
+}
+
+static void split_leaves_one_side(void **state)
+{
+	backed_chain(2);
+	sim_pe(1)->config.priority = 1;
+	boot();
+	assert_false(sim_pe(1)->lease.degraded);
+	sim.after_step = check_pe2_forwards;
+	sim_cut(1, 2, true);
+	sim_run(210);
+	assert_hold(1, SPLIT);
+	assert_true(sim_pe(2)->lease.split && sim_pe(2)->lease.lease_rival);
+
+	sim.macs_stall = true;
+	sim_cut(1, 2, false);
+	sim_run(2000);
+	assert_hold(1, SPLIT);
+	domain_macs_synced(sim_pe(1)->d, 2);
+	domain_macs_synced(sim_pe(2)->d, 1);
+	sim_run(100);
+	assert_hold(1, NONE);
+}
+
+static void side_with_members_wins_and_stays(void **state)
+{
+	backed_chain(2);
+	boot();
+	isolate(1, 1);
+	sim.after_step = check_pe2_forwards;
+	sim_cut(1, 2, true);
+	sim_run(1000);
+	sim_member(1, 1, true);
+	sim_run(5000);
+	assert_hold(1, SPLIT);
+}
+
+static void loser_takes_over_when_the_winner_dies(void **state)
+{
+	backed_chain(2);
+	boot();
+	sim_cut(1, 2, true);
+	sim_run(1000);
+	assert_hold(2, SPLIT);
+	sim_power_off(1);
+	sim_run(310);
+	assert_hold(2, NONE);
+	assert_true(sim_pe(2)->lease.degraded);
+}
+
+static void split_is_learned_through_a_neighbour(void **state)
+{
+	chain(3);
+	sim_backup_path(1, 2);
+	boot();
+	sim_cut(1, 2, true);
+	sim_run(250);
+	assert_hold(1, NONE);
+	assert_hold(2, SPLIT);
+	assert_hold(3, SPLIT);
+	assert_true(sim_pe(3)->lease.split);
+}
+
+static void split_without_backup_is_degraded(void **state)
+{
+	chain(2);
+	boot();
+	sim_cut(1, 2, true);
+	sim_run(5000);
+	assert_int_equal(count_serving(), 2);
+	assert_true(sim_pe(1)->lease.degraded);
+}
+
+static void power_loss_and_return_never_hold_the_survivor(void **state)
+{
+	backed_chain(2);
+	boot();
+	sim.after_step = check_pe2_forwards;
+	sim_power_off(1);
+	sim_run(5000);
+	sim_cut(1, 2, true);
+	sim_start(1);
+	sim_run(20000);
+	assert_hold(1, SPLIT);
+	sim_cut(1, 2, false);
+	sim_run(1000);
+	assert_true(is_ready(1));
+}
+
+static void watchdog_hold_stays_while_the_split_does(void **state)
+{
+	backed_chain(2);
+	boot();
+	sim.after_step = check_pe2_forwards;
+	sim_kill(1);
+	sim_run(2000);
+	sim_cut(1, 2, true);
+	sim_run(1000);
+	assert_hold(1, WATCHDOG);
+	sim_start(1);
+	sim_run(2000);
+	assert_hold(1, SPLIT);
+	sim_cut(1, 2, false);
+	sim_run(1000);
+	assert_hold(1, NONE);
+}
+
+static void boot_waits_for_macs_or_the_timeout(void **state)
+{
+	chain(2);
+	sim_start(1);
+	sim_run(4990);
+	assert_hold(1, BOOT);
+	sim_run(20);
+	assert_hold(1, NONE);
+
+	sim.macs_stall = true;
+	sim_start(2);
+	sim_run(2000);
+	assert_hold(2, BOOT);
+	assert_false(is_ready(2));
+	sim.macs_stall = false;
+	restart(1);
+	sim_run(1000);
+	assert_true(is_ready(2));
+}
+
+static void boot_outlasts_the_timeout_beside_a_mute_peer(void **state)
+{
+	chain(2);
+	sim_refuse_sessions(1, 2, true);
+	sim_start(1);
+	sim_run(6000);
+	sim_start(2);
+	sim_run(20000);
+	assert_hold(2, BOOT);
+	assert_int_equal(delivered_by(2), 1);
+	isolate(1, 1);
+	sim_run(100);
+	assert_hold(2, NONE);
+}
+
+static void restarts_and_key_changes_change_nothing(void **state)
+{
+	ring(4);
+	sim_backup_mesh();
+	group_config(3)->standby = true;
+	boot();
+	isolate(1, 2);
+	sim_drain(4, true);
+	sim_run(3000);
+	assert_int_equal(delivered_by(1), 3);
+	for (int p = 0; p < 4; p++)
+		sim.pes[p].settings_made = 0;
+	sim.after_step = check_lossless;
+	for (u32 id = 1; id <= 4; id++) {
+		sim_kill(id);
+		sim_run(60000);
+		sim_start_life(id, id % 2 ? sim.now : 0);
+		sim_run(10000);
+	}
+	for (int refuse = 1; refuse >= 0; refuse--) {
+		for (u32 id = 1; id <= 4; id++)
+			sim_refuse_sessions(id, id % 4 + 1, refuse);
+		sim_run(20000);
+	}
+	assert_hold(4, DRAIN);
+	for (int p = 0; p < 4; p++)
+		assert_int_equal(sim.pes[p].settings_made, 0);
+}
+
+static void standby_serves_its_own_hosts(void **state)
+{
+	chain(3);
+	group_config(2)->standby = true;
+	group_config(3)->standby = true;
+	boot();
+	assert_int_equal(count_serving(), 1);
+	sim_power_off(1);
+	sim_run(2000);
+	assert_hold(2, NONE);
+	assert_hold(3, STANDBY);
+	sim_start(1);
+	sim_run(3000);
+	assert_hold(2, STANDBY);
+}
+
+static void drain_makes_before_it_breaks(void **state)
+{
+	chain(3);
+	group_config(3)->standby = true;
+	sim_member(2, 1, false);
+	boot();
+	sim.after_step = check_lossless;
+	assert_int_equal(sim_drain(1, false), 0);
+	sim_run(1000);
+	assert_hold(1, DRAIN);
+	assert_int_equal(delivered_by(1), 3);
+	assert_int_equal(sim_drain(3, false), 1);
+	sim_undrain(1);
+	sim_run(10000);
+	assert_int_equal(delivered_by(1), 1);
+}
+
+/* PE 2 prefers PE 1, and must turn away before PE 1 stops delivering. */
+static void drain_warns_its_peers(void **state)
+{
+	chain(3);
+	sim_member(2, 1, false);
+	boot();
+	sim.after_step = check_lossless;
+	assert_int_equal(sim_drain(1, false), 0);
+	sim_run(1000);
+	assert_int_equal(delivered_by(2), 3);
+
+	sim.after_step = NULL;
+	assert_int_equal(sim_drain(3, true), 0);
+	sim_run(1000);
+	assert_int_equal(count_serving(), 0);
+}
+
+static void ring_turns_round_and_stays(void **state)
+{
+	struct peer_info info;
+
+	ring(4);
+	boot();
+	assert_int_equal(is_open(1, 2) + is_open(2, 3) + is_open(3, 4) + is_open(4, 1), 3);
+	for (u32 a = 1, b = 2; a <= 4; a++, b = a % 4 + 1) {
+		sim_cut(a, b, true);
+		sim_run(220);
+		assert_int_equal(spread(0, icl_forwards, MAX_PES), 0xf);
+		sim_cut(a, b, false);
+		sim_run(1000);
+		assert_false(is_open(a, b));
+		domain_peer_info(sim_pe(a)->d, b, &info);
+		assert_true(info.synced && !info.on_tree);
+	}
+}
+
+static void adopted_loop_is_broken(void **state)
+{
+	ring(3);
+	boot();
+	for (struct sim_pe *pe = sim.pes; pe < sim.pes + 3; pe++)
+		sim_kill(pe->config.id);
+	for (struct sim_pe *pe = sim.pes; pe < sim.pes + 3; pe++) {
+		pe->icls[0].status.settings.blocked = false;
+		pe->icls[1].status.settings.blocked = false;
+	}
+	sim.loop_given = true;
+	boot();
+	assert_int_equal(is_open(1, 2) + is_open(2, 3) + is_open(3, 1), 2);
+}
+
+static void expect_held_for(u32 id, const char *kind, const char *local, const char *remote)
+{
+	struct bond_facts good = *bond(3 - id);
+	struct search search;
+
+	bonds_changed();
+	assert_hold(id, MISMATCH);
+	assert_hold(3 - id, NONE);
+	search = mismatches(id, kind);
+	assert_true(search.found.held);
+	assert_string_equal(search.found.local, local);
+	assert_string_equal(search.found.remote, remote);
+
+	isolate(3 - id, 3 - id);
+	sim_run(1000);
+	assert_int_equal(delivered_by(3 - id), id);
+	sim_member(3 - id, 1, true);
+	*bond(id) = good;
+	bonds_changed();
+	assert_int_equal(count_serving(), 2);
+	assert_int_equal(mismatches(id, NULL).count, 0);
+}
+
+static void mismatched_bond_is_held_until_fixed(void **state)
+{
+	chain(2);
+	boot();
+	bond(1)->mtu = 1400;
+	expect_held_for(1, "mtu", "1400", "1500");
+	bond(2)->vlan_count = 2;
+	strcpy(bond(2)->vlans, "1,\n7");
+	expect_held_for(1, "vlans", "1", "1,?7");
+	bond(1)->lacp = false;
+	expect_held_for(1, "bond-mode", "balance-xor", "802.3ad");
+	bond(1)->partner_key = 9;
+	expect_held_for(2, "lacp-partner", "02:00:00:00:00:00 key 0", "02:00:00:00:00:00 key 9");
+}
+
+static void miscabled_newcomer_yields(void **state)
+{
+	chain(2);
+	sim_member(1, 1, false);
+	boot();
+	sim.after_step = check_pe2_forwards;
+	bond(1)->partner_key = 9;
+	sim_member(1, 1, true);
+	sim_run(3000);
+	assert_hold(1, MISMATCH);
+}
+
+static void harmless_differences_are_only_reported(void **state)
+{
+	chain_with(2, 2);
+	boot();
+	sim_pe(2)->config.system_mac[0] = 2;
+	sim_pe(2)->config.hop_limit = 4;
+	sim_pe(2)->config.n_groups = 1;
+	reload(2);
+	sim_run(100);
+	assert_int_equal(mismatches(1, NULL).count, 3);
+	assert_string_equal(mismatches(1, "group").found.remote, "missing");
+	assert_string_equal(mismatches(2, "group").found.local, "missing");
+	assert_string_equal(mismatches(1, "hop-limit").found.remote, "4");
+	assert_string_equal(mismatches(1, "system-mac").found.remote, "02:00:00:00:00:00");
+	assert_false(sim_status(1, 2)->settings.reach[0]);
+	assert_int_equal(sim_pe(1)->n_in_service, 2);
+	assert_false(is_ready(1));
+}
+
+static void encap_mismatch_falls_back_to_mark(void **state)
+{
+	for (int small_mtu = 0; small_mtu <= 1; small_mtu++) {
+		chain(2);
+		sim_pe(1)->config.peers[0].encap = MCLAG_ENCAP_NONE;
+		sim_pe(1)->icls[0].small_mtu = small_mtu;
+		boot();
+		assert_string_equal(mismatches(2, "encap").found.remote, "none");
+		assert_false(is_ready(2));
+		assert_int_equal(sim_pe(1)->icls[0].status.settings.encap,
+				 small_mtu ? MCLAG_ENCAP_NONE : MCLAG_ENCAP_MARK);
+		assert_int_equal(sim_status(1, 1)->in_service, !small_mtu);
+		assert_hold(2, NONE);
+		sim_end();
+	}
+}
+
+static void unusable_bridge_holds_everything(void **state)
+{
+	chain(2);
+	boot();
+	domain_bridge_unusable(sim_pe(1)->d, "STP is on");
+	bonds_changed();
+	assert_hold(1, MISMATCH);
+	assert_string_equal(sim_info(1, 1).hold_text, "STP is on");
+	domain_bridge_unusable(sim_pe(1)->d, NULL);
+	bonds_changed();
+	assert_true(is_ready(1));
+}
+
+static void duplicate_id_is_found_without_a_storm(void **state)
+{
+	chain(4);
+	sim_pe(4)->config.id = 1;
+	sim_pe(3)->config.peers[1].id = 1;
+	group_config(3)->path[1] = 1;
+	boot();
+	sim_run(5000);
+	sim.state_messages = 0;
+	sim_run(10000);
+	assert_in_range(sim.state_messages, 1, 400);
+	assert_hold(1, MISMATCH);
+	assert_hold(4, MISMATCH);
+	assert_int_equal(count_serving(), 2);
+	assert_int_equal(mismatches(2, "duplicate-id").found.peer, 1);
+	sim_power_off(4);
+	sim_run(10000);
+	assert_hold(1, NONE);
+	assert_int_equal(mismatches(2, NULL).count, 0);
+}
+
+static void fallback_has_one_leg(void **state)
+{
+	backed_chain(3);
+	sim.ce_speaks_lacp = false;
+	sim.after_step = check_one_forwards_at_most;
+	boot();
+	assert_int_equal(count_serving(), 0);
+	for (u32 id = 3; id; id--) {
+		group_config(id)->lacp_fallback = true;
+		reload(id);
+	}
+	sim_run(1000);
+	assert_int_equal(delivered_by(3), 1);
+	isolate(1, 1);
+	sim_run(1000);
+	sim_member(1, 1, true);
+	sim_run(1000);
+	assert_int_equal(delivered_by(1), 2);
+	sim_cut(1, 2, true);
+	sim_run(3000);
+	assert_int_equal(count_serving(), 1);
+}
+
+static void fallback_has_one_leg_when_booting_split(void **state)
+{
+	backed_chain(2);
+	sim.ce_speaks_lacp = false;
+	group_config(1)->lacp_fallback = true;
+	group_config(2)->lacp_fallback = true;
+	sim_cut(1, 2, true);
+	sim.after_step = check_one_forwards_at_most;
+	boot();
+	sim_run(5000);
+	assert_int_equal(count_serving(), 1);
+}
+
+static void reload_touches_only_what_changed(void **state)
+{
+	chain_with(2, 2);
+	boot();
+	sim_pe(1)->settings_made = 0;
+	reload(1);
+	sim_run(1000);
+	assert_int_equal(sim_pe(1)->settings_made, 0);
+
+	sim_pe(1)->config.n_groups = 1;
+	reload(1);
+	sim_run(10);
+	sim_pe(1)->config.n_groups = 2;
+	sim_pe(1)->groups[1].status.settings.hold = MCLAG_HOLD_BOOT;
+	kernel_update_group(sim_pe(1), 1);
+	reload(1);
+	sim_run(10);
+	assert_int_equal(sim_status(1, 2)->settings.hold, MCLAG_HOLD_NONE);
+	assert_non_null(domain_group_record(sim_pe(2)->d, 2, 1));
+}
+
+/* By a reload, and by a restart that leaves the old records to be found. */
+static void removed_groups_leave_no_memory(void **state)
+{
+	chain_with(3, 3);
+	boot();
+	sim_member(1, 3, false);
+	sim_run(100);
+	for (u32 id = 1; id <= 3; id++) {
+		sim_pe(id)->config.n_groups = 1;
+		if (id == 2)
+			restart(id);
+		else
+			reload(id);
+		sim_run(1000);
+	}
+	sim_run(20000);
+	for (u32 id = 1; id <= 3; id++)
+		assert_int_equal(sim_pe(id)->d->n_groups, 1);
+}
+
+static void congestion_delays_state_but_not_the_relay(void **state)
+{
+	chain(2);
+	boot();
+	sim.wires[0].congested = true;
+	isolate(1, 1);
+	sim_run(100);
+	assert_state(2, SERVING);
+	assert_int_equal(domain_group_record(sim_pe(2)->d, 1, 1)->in_service, 1);
+	sim.wires[0].congested = false;
+	wake_by(sim_pe(1), sim.now);
+	sim_run(5);
+	assert_false(sim_status(2, 1)->settings.reach[0]);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		scenario(split_leaves_one_side),
+		scenario(side_with_members_wins_and_stays),
+		scenario(loser_takes_over_when_the_winner_dies),
+		scenario(split_is_learned_through_a_neighbour),
+		scenario(split_without_backup_is_degraded),
+		scenario(power_loss_and_return_never_hold_the_survivor),
+		scenario(watchdog_hold_stays_while_the_split_does),
+		scenario(boot_waits_for_macs_or_the_timeout),
+		scenario(boot_outlasts_the_timeout_beside_a_mute_peer),
+		scenario(restarts_and_key_changes_change_nothing),
+		scenario(standby_serves_its_own_hosts),
+		scenario(drain_makes_before_it_breaks),
+		scenario(drain_warns_its_peers),
+		scenario(ring_turns_round_and_stays),
+		scenario(adopted_loop_is_broken),
+		scenario(mismatched_bond_is_held_until_fixed),
+		scenario(miscabled_newcomer_yields),
+		scenario(harmless_differences_are_only_reported),
+		scenario(encap_mismatch_falls_back_to_mark),
+		scenario(unusable_bridge_holds_everything),
+		scenario(duplicate_id_is_found_without_a_storm),
+		scenario(fallback_has_one_leg),
+		scenario(fallback_has_one_leg_when_booting_split),
+		scenario(reload_touches_only_what_changed),
+		scenario(removed_groups_leave_no_memory),
+		scenario(congestion_delays_state_but_not_the_relay),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What goes on the wire, octet by octet, and what is refused. */
+#include "domain/tests/scenario.h"
+
+#define OCTETS(text)	READER(text, sizeof(text) - 1)
+
+static const struct {
+	struct relay_msg msg;
+	size_t len;
+	u8 wire[RELAY_MSG_MAX];
+} vectors[] = {
+	{ { FAILOVER_REQUEST, 2, 1, 1, 0, 7 }, 20,
+	  { 1, 1, 0, 20, 0, 0, 0, 2, 0, 1, 1, 0, 0, 1, 0, 4, 0, 7, 0, 0 } },
+	{ { FAILOVER_RESPONSE, 0x01020304, 0xfffe, 8, STATUS_HOP_LIMIT_EXCEEDED, 0x1234 }, 21,
+	  { 1, 2, 0, 21, 1, 2, 3, 4, 0xff, 0xfe, 8, 0, 3, 0, 1, 0, 4, 0x12, 0x34, 0, 0 } },
+	{ { LIVENESS, 2, 6, 1, 0, 0 }, 12, { 1, 3, 0, 12, 0, 0, 0, 2, 0, 6, 1, 0 } },
+	{ { REVERT_REQUEST, 2, 8, 2, 0, 7 }, 20,
+	  { 1, 4, 0, 20, 0, 0, 0, 2, 0, 8, 2, 0, 0, 1, 0, 4, 0, 7, 0, 0 } },
+	{ { REVERT_RESPONSE, 2, 8, 1, 0, 7 }, 20,
+	  { 1, 5, 0, 20, 0, 0, 0, 2, 0, 8, 1, 0, 0, 1, 0, 4, 0, 7, 0, 0 } },
+};
+
+static void expect_encoding(const struct relay_msg *m, size_t vector)
+{
+	u8 data[RELAY_MSG_MAX];
+	struct writer w = WRITER(data);
+
+	relay_msg_put(&w, m);
+	assert_int_equal(w.len, vectors[vector].len);
+	assert_memory_equal(data, vectors[vector].wire, w.len);
+}
+
+static void relay_vectors(void **state)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(vectors); i++) {
+		struct relay_msg m;
+
+		expect_encoding(&vectors[i].msg, i);
+		assert_true(relay_msg_get(READER(vectors[i].wire, vectors[i].len), &m));
+		expect_encoding(&m, i);
+	}
+}
+
+static bool decodes_with(size_t offset, u8 value, struct relay_msg *m)
+{
+	u8 wire[RELAY_MSG_MAX];
+
+	memcpy(wire, vectors[0].wire, sizeof(wire));
+	wire[offset] = value;
+	return relay_msg_get(READER(wire, vectors[0].len), m);
+}
+
+static void reserved_fields_are_ignored(void **state)
+{
+	static const size_t offsets[] = { 11, 18, 19 };
+	struct relay_msg m;
+
+	for (size_t i = 0; i < ARRAY_SIZE(offsets); i++) {
+		assert_true(decodes_with(offsets[i], 0xff, &m));
+		expect_encoding(&m, 0);
+	}
+}
+
+static void malformed_relay_messages(void **state)
+{
+	static const u8 changes[][2] = {
+		{ 0, 2 }, { 1, 0 }, { 1, 6 }, { 1, LIVENESS }, { 3, 19 }, { 13, 2 }, { 15, 5 },
+	};
+	struct relay_msg m;
+
+	for (size_t i = 0; i < ARRAY_SIZE(changes); i++)
+		assert_false(decodes_with(changes[i][0], changes[i][1], &m));
+	for (size_t i = 0; i < ARRAY_SIZE(vectors); i++)
+		for (size_t len = 0; len <= RELAY_MSG_MAX; len++)
+			assert_int_equal(relay_msg_get(READER(vectors[i].wire, len), &m),
+					 len == vectors[i].len);
+}
+
+static bool pe1_takes(enum msg_kind kind, struct reader msg)
+{
+	return domain_receive(sim_pe(1)->d, 2, kind, msg, sim.now);
+}
+
+static void state_record_is_all_or_nothing(void **state)
+{
+	static const char batch[] =
+		"\0\0\0\x09" "\0\x01" "\0\0\0\0\0\0\0\x01" "\0\0\0\0\0\0\0\x01" "\x1e"
+		"\x09" "\x02" "\0" "\x01" "\0\0\0\x02" "\x03" "\x02\0\0\0\0\x01" "\0\x07"
+		"\0\0\x05\xdc" "\0\x01" "\0\0\0\x01" "\x02" "1\x1b"
+		"\0\0\0\0";
+	const struct group_record *record;
+
+	chain(2);
+	boot();
+	for (size_t len = 1; len < sizeof(batch) - 1; len++)
+		if (len != sizeof(batch) - 5)
+			assert_false(pe1_takes(MSG_STATE, READER(batch, len)));
+	assert_null(domain_group_record(sim_pe(1)->d, 1, 9));
+	assert_true(pe1_takes(MSG_STATE, OCTETS(batch)));
+	record = domain_group_record(sim_pe(1)->d, 1, 9);
+	assert_non_null(record);
+	assert_true(record->ready && record->bond.lacp);
+	assert_int_equal(record->in_service, 2);
+	assert_int_equal(record->bond.mtu, 1500);
+	assert_string_equal(record->bond.vlans, "1?");
+}
+
+static void departed_pes_make_room(void **state)
+{
+	chain(2);
+	boot();
+	for (u32 id = 100; id < 200; id++) {
+		u8 data[64];
+		struct writer w = WRITER(data);
+
+		put_u32(&w, id);
+		put_u16(&w, 0);
+		put_u64(&w, 1);
+		put_u64(&w, 1);
+		put_u8(&w, 32);
+		node_put(&w, &(struct node_record){});
+		assert_true(pe1_takes(MSG_STATE, READER(data, w.len)));
+		wake_by(sim_pe(1), sim.now);
+		sim_run(1);
+		assert_int_not_equal(pe_find(sim_pe(1)->d, id), NO_SLOT);
+	}
+	assert_true(is_ready(1));
+}
+
+static void notice_vector(void **state)
+{
+	chain(2);
+	boot();
+	assert_false(pe1_takes(MSG_NOTICE, OCTETS("")));
+	assert_false(pe1_takes(MSG_NOTICE, OCTETS("\0\x01\x01\x05\0")));
+	assert_int_equal(sim_info(1, 1).n_redirecting, 0);
+	assert_true(pe1_takes(MSG_NOTICE, OCTETS("\0\x01\x01\x05")));
+	assert_int_equal(sim_info(1, 1).n_redirecting, 1);
+}
+
+#define SIDE_OF_PE1	"\x01\0" "\0\0\0\0\0\0\0\x01" "\x01" "\0\0\0\x01"
+
+static bool pe2_takes_keepalive(struct reader msg)
+{
+	return domain_receive_backup(sim_pe(2)->d, 1, msg, sim.now);
+}
+
+static void keepalive_vector(void **state)
+{
+	static const char payload[] = SIDE_OF_PE1 "\0\x01\0\0\0\x03" "\0\x05" "\0\x07\0\x08";
+
+	chain_with(2, 8);
+	sim_backup_mesh();
+	boot();
+	sim_member(1, 4, false);
+	sim_member(1, 6, false);
+	sim_cut(1, 2, true);
+	sim_run(1000);
+	assert_int_equal(sim_pe(1)->d->keepalive_len, sizeof(payload) - 1);
+	assert_memory_equal(sim_pe(1)->d->keepalive, payload, sizeof(payload) - 1);
+	for (u32 group = 1; group <= 8; group++)
+		assert_int_equal(sim_status(2, group)->in_service, group == 4 || group == 6);
+
+	assert_false(pe2_takes_keepalive(OCTETS("")));
+	assert_false(pe2_takes_keepalive(OCTETS(SIDE_OF_PE1 "\x01")));
+	assert_false(pe2_takes_keepalive(OCTETS(SIDE_OF_PE1 "\0\x02\0\x01")));
+	assert_false(pe2_takes_keepalive(OCTETS(SIDE_OF_PE1 "\0\x02\0\0")));
+	assert_false(pe2_takes_keepalive(OCTETS(SIDE_OF_PE1 "\0\0\0\x02")));
+	assert_false(sim_pe(2)->d->stale);
+	assert_true(pe2_takes_keepalive(OCTETS(SIDE_OF_PE1)));
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		scenario(relay_vectors),
+		scenario(reserved_fields_are_ignored),
+		scenario(malformed_relay_messages),
+		scenario(state_record_is_all_or_nothing),
+		scenario(departed_pes_make_room),
+		scenario(notice_vector),
+		scenario(keepalive_vector),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
