@@ -217,7 +217,7 @@ static void report_node(const struct domain *d, int slot, struct report *r)
 }
 
 /* Those that concern whole PEs. */
-void mismatch_for_each_pe(const struct domain *d, domain_mismatch_fn *fn, void *ctx)
+void mismatch_report_pes(const struct domain *d, domain_mismatch_fn *fn, void *ctx)
 {
 	struct report r = { .fn = fn, .ctx = ctx };
 
@@ -233,11 +233,12 @@ void mismatch_for_each_pe(const struct domain *d, domain_mismatch_fn *fn, void *
 		report_node(d, set_pop(&slots), &r);
 }
 
-void domain_for_each_mismatch(const struct domain *d, domain_mismatch_fn *fn, void *ctx)
+/* In parentheses, or checkpatch takes the name for a loop. */
+void (domain_for_each_mismatch)(const struct domain *d, domain_mismatch_fn *fn, void *ctx)
 {
 	struct report r = { .fn = fn, .ctx = ctx };
 
-	mismatch_for_each_pe(d, fn, ctx);
+	mismatch_report_pes(d, fn, ctx);
 	for (u32 i = 0; i < d->n_groups; i++)
 		report_group(d, d->groups[i], &r);
 }

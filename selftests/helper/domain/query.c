@@ -81,7 +81,8 @@ struct link_settings domain_new_link_settings(const struct domain *d, u32 peer)
 	return link_wanted(d, &fresh);
 }
 
-void domain_for_each_node(const struct domain *d, domain_node_fn *fn, void *ctx)
+/* In parentheses, or checkpatch takes the name for a loop. */
+void (domain_for_each_node)(const struct domain *d, domain_node_fn *fn, void *ctx)
 {
 	for (u32 slots = d->members; slots;) {
 		int slot = set_pop(&slots);
@@ -121,7 +122,7 @@ static void note_group(const struct domain *d, const struct group *g, char why[T
 bool domain_ready(const struct domain *d, char why[TEXT_SIZE])
 {
 	why[0] = '\0';
-	mismatch_for_each_pe(d, note_mismatch, why);
+	mismatch_report_pes(d, note_mismatch, why);
 	for (int l = 0; l < MAX_ICLS && !why[0]; l++) {
 		const struct link *link = &d->links[l];
 

@@ -6,8 +6,8 @@
 #define BODY_MAX	128
 
 /* One octet, with the first flag in the lowest bit. */
-#define put_flags(w, ...)	put_bits(w, (const bool[8]){ __VA_ARGS__ })
-#define get_flags(r, ...)	get_bits(r, (bool *const[8]){ __VA_ARGS__ })
+#define put_flags(w, ...)	put_bits(w, (const bool[8]) { __VA_ARGS__ })
+#define get_flags(r, ...)	get_bits(r, (bool *const[8]) { __VA_ARGS__ })
 
 static void put_bits(struct writer *w, const bool flags[8])
 {

@@ -35,18 +35,24 @@ static void send_msg(struct domain *d, int l, const struct relay_msg *m)
 static void send_down(struct domain *d, const struct group *g, const struct relay *r, u8 type,
 		      u16 seq)
 {
-	send_msg(d, r->down, &(struct relay_msg){ .type = type, .origin = r->origin, .seq = seq,
-						  .hops = r->hops + 1, .group = g->id });
+	struct relay_msg m = {
+		.type = type, .origin = r->origin, .seq = seq, .hops = r->hops + 1, .group = g->id,
+	};
+
+	send_msg(d, r->down, &m);
 }
 
 /* @hops is that of the response being passed on, or 0. */
 static void send_up(struct domain *d, const struct group *g, const struct relay *r, u8 type,
 		    u8 status, u8 hops)
 {
+	struct relay_msg m = {
+		.type = type, .origin = r->origin, .seq = r->seq, .hops = hops + 1,
+		.status = status, .group = g->id,
+	};
+
 	if (r->up != NO_LINK && !r->orphan)
-		send_msg(d, r->up, &(struct relay_msg){ .type = type, .origin = r->origin,
-							.seq = r->seq, .hops = hops + 1,
-							.status = status, .group = g->id });
+		send_msg(d, r->up, &m);
 }
 
 /* Answers a request that leaves no state. */
@@ -222,11 +228,12 @@ static void receive_response(struct domain *d, int l, const struct relay_msg *m)
 {
 	struct group *g = group_find(d, m->group);
 	struct relay *r = g ? relay_sender(g, m, l) : NULL;
+	bool reverted = m->type == REVERT_RESPONSE;
 
-	if (!r || (m->type == REVERT_RESPONSE) != (r->phase == PHASE_REVERTING))
+	if (!r || leads_down(r) == reverted)
 		return;
 	group_touch(d, g);
-	if (m->type == REVERT_RESPONSE) {
+	if (reverted) {
 		send_up(d, g, r, REVERT_RESPONSE, 0, m->hops);
 		enter(r, PHASE_IDLE, NEVER);
 		return;
@@ -532,8 +539,11 @@ void relay_liveness(struct domain *d, int l)
 		link->liveness_heard + expected * d->config.liveness_misses + expected / 2))
 		return link_reset(d, l, "Liveness was missed");
 	if (d->now >= link->liveness_sent + interval) {
-		send_msg(d, l, &(struct relay_msg){ .type = LIVENESS, .origin = d->config.id,
-						    .seq = next_seq(d), .hops = 1 });
+		struct relay_msg m = {
+			.type = LIVENESS, .origin = d->config.id, .seq = next_seq(d), .hops = 1,
+		};
+
+		send_msg(d, l, &m);
 		link->liveness_sent = d->now;
 	}
 	d->next = MIN(d->next, link->liveness_sent + interval);

@@ -13,11 +13,11 @@
 #define THROUGH			0	/* between two group ids: and all that lie between */
 
 struct keepalive {
-	bool unattended;		/* the side has such a PE, so it may be larger */
-	u64 rank;			/* its best */
+	u64 rank;			/* the side's best */
 	struct reader ids;
 	struct reader groups;		/* that it forwards, ascending */
 	u16 first, last;		/* the run in hand */
+	bool unattended;		/* the side has such a PE, so it may be larger */
 };
 
 static bool parse(struct reader msg, struct keepalive *k)
@@ -165,9 +165,9 @@ u32 split_update(struct domain *d, const struct outlook *o)
 	}
 	if (n_rivals || d->split)
 		mark_groups(d, o, rivals, n_rivals);
-	if (d->split != (n_rivals > 0))
+	if (d->split != !!n_rivals)
 		d->log(n_rivals ? "the domain is split" : "no other side of a split is heard");
-	d->split = n_rivals > 0;
+	d->split = n_rivals;
 
 	d->lease_rival = false;
 	for (int l = 0; l < MAX_ICLS; l++) {

@@ -76,6 +76,8 @@ struct relay {
 	u64 life;			/* ... and from which of the originator's helpers */
 };
 
+SLIST_HEAD(relay_list, relay);
+
 /* This PE as an originator. */
 struct origination {
 	struct relay relay;
@@ -124,18 +126,18 @@ struct group {
 	enum rivalry rivalry;
 
 	struct origination own;
-	SLIST_HEAD(, relay) relays;	/* for other originators */
+	struct relay_list relays;	/* for other originators */
 	enum relay_state relay_state;
 	u32 relay_links;		/* those that need Liveness */
 	struct notice notices[MAX_ICLS];
 
 	struct stored_group *stored[SLOTS];
 	u32 unsent[MAX_ICLS];		/* slots; in the link's queue unless empty */
-	STAILQ_ENTRY(group) unsent_entry[MAX_ICLS];
-
 	bool dirty;
-	STAILQ_ENTRY(group) dirty_entry;
 	u64 timer;
+
+	STAILQ_ENTRY(group) unsent_entry[MAX_ICLS];
+	STAILQ_ENTRY(group) dirty_entry;
 };
 
 STAILQ_HEAD(group_queue, group);
@@ -166,10 +168,10 @@ struct link {
 /* The last keepalive from a peer's backup address. */
 struct backup_peer {
 	u32 id;
+	bool rival;
 	u64 alive_until;
 	u8 *payload;			/* NULL while the peer is silent */
 	size_t len;
-	bool rival;
 };
 
 /* What groups depend on beyond their own records. A change revisits them all. */
@@ -192,7 +194,7 @@ struct outlook {
 struct domain {
 	const struct domain_ops *ops;
 	void *ctx;
-	__printf(1, 2) void (*log)(const char *fmt, ...);
+	void (*log)(const char *fmt, ...) __printf(1, 2);
 	struct config config;		/* without the key and the groups */
 	u64 now;
 	u64 next;			/* the deadline being worked out */
@@ -357,7 +359,7 @@ void split_send(struct domain *d);
 bool bond_has_partner(const struct bond_facts *bond);
 const char *mismatch_loses(const struct domain *d, const struct group *g, u32 others);
 const char *mismatch_unfit(const struct domain *d);
-void mismatch_for_each_pe(const struct domain *d, domain_mismatch_fn *fn, void *ctx);
+void mismatch_report_pes(const struct domain *d, domain_mismatch_fn *fn, void *ctx);
 
 /* group.c */
 bool group_ready(const struct domain *d, const struct group *g);

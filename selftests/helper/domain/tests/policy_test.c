@@ -72,7 +72,7 @@ static void hold_table(void **state)
 	for (size_t i = 0; i < ARRAY_SIZE(holds); i++) {
 		struct policy_output out = policy_decide(&holds[i].in);
 
-		if (out.hold != holds[i].hold || !out.why != (out.hold == NONE))
+		if (out.hold != holds[i].hold || !out.why != !out.hold)
 			fail_msg("%s: hold %u", holds[i].name, out.hold);
 	}
 }

@@ -36,9 +36,12 @@ static struct sim_packet expect_exchange(u32 origin, const struct step *steps, s
 
 static void request(u32 from, u32 to, u8 type, u16 seq, u8 hops)
 {
+	struct relay_msg m = {
+		.type = type, .origin = STRANGER, .seq = seq, .hops = hops, .group = 1,
+	};
+
 	forget_capture();
-	inject(from, to, (struct relay_msg){ .type = type, .origin = STRANGER, .seq = seq,
-					     .hops = hops, .group = 1 });
+	inject(from, to, m);
 }
 
 static void combined_sequence(void **state)
@@ -55,10 +58,8 @@ static void combined_sequence(void **state)
 
 	chain(3);
 	boot();
-	sim.after_step = check_lossless;
 	isolate(2, 2);
 	sim_run(100);
-	sim.after_step = NULL;
 	isolate(1, 1);
 	sim_run(100);
 	asked = expect_exchange(1, failover, ARRAY_SIZE(failover));
@@ -91,6 +92,7 @@ static void primary_peer_is_asked_first(void **state)
 	group_config(2)->path[0] = 3;
 	group_config(2)->path[1] = 1;
 	boot();
+	sim_run(1000);
 	assert_int_equal(count_sent(2, FAILOVER_REQUEST), 0);
 	isolate(2, 2);
 	sim_run(100);

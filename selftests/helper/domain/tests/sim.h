@@ -27,8 +27,7 @@ static inline struct sim_input *transmit(struct sim_icl *icl, enum input_type ty
 
 	icl->far->busy_until = MAX(icl->far->busy_until, at);
 	input->boot = icl->peer->boot;
-	event_push((struct sim_event){ .at = icl->far->busy_until, .type = EV_INPUT,
-				       .pe = icl->peer, .input = input });
+	schedule_input(icl->far->busy_until, EV_INPUT, icl->peer, input);
 	return input;
 }
 
@@ -86,8 +85,8 @@ static inline void op_backup_send(void *ctx, const void *msg, size_t len)
 	struct sim_pe *pe = ctx;
 
 	pe->keepalive_at = MAX(pe->keepalive_at, sim.now + 1 + sim_random(sim.max_delay + 1));
-	event_push((struct sim_event){ .at = pe->keepalive_at, .type = EV_KEEPALIVE, .pe = pe,
-				       .input = input_new(IN_MESSAGE, pe->config.id, msg, len) });
+	schedule_input(pe->keepalive_at, EV_KEEPALIVE, pe,
+		       input_new(IN_MESSAGE, pe->config.id, msg, len));
 }
 
 static inline void op_set_group(void *ctx, u32 group, const struct group_settings *settings)
@@ -417,7 +416,7 @@ static inline struct sim_icl *add_icl(struct sim_pe *pe, struct sim_pe *peer)
 
 	icl->peer = peer;
 	icl->wire = &sim.wires[sim.n_wires];
-	strcpy(peer_config(pe, peer->config.id)->icl, "icl");
+	snprintf(peer_config(pe, peer->config.id)->icl, IFNAMSIZ, "to%u", peer->config.id);
 	for (int g = 0; g < sim.n_groups; g++)
 		pe->config.groups[g].path[pe->config.groups[g].n_paths++] = peer->config.id;
 	return icl;
@@ -494,8 +493,9 @@ static inline void sim_init(int n_pes, int n_groups, u64 seed)
 
 static inline void sim_end(void)
 {
-	while (sim.n_events)
-		free(event_pop().input);
+	for (int i = 0; i < sim.n_events; i++)
+		free(sim.events[i].input);
+	sim.n_events = 0;
 	for (struct sim_pe *pe = sim.pes; pe < sim.pes + sim.n_pes; pe++) {
 		domain_free(pe->d);
 		pe->d = NULL;

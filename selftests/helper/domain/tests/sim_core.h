@@ -38,11 +38,13 @@ struct sim_input {
 	u8 data[];
 };
 
+STAILQ_HEAD(sim_inbox, sim_input);
+
 struct sim_event {
 	u64 at, order;
 	enum event_type type;
-	struct sim_pe *pe;
 	int index;			/* of an ICL or a group */
+	struct sim_pe *pe;
 	struct sim_input *input;
 };
 
@@ -90,7 +92,7 @@ struct sim_pe {
 	struct sim_icl icls[MAX_ICLS];
 	int n_icls;
 	struct sim_group *groups;
-	STAILQ_HEAD(, sim_input) inbox;
+	struct sim_inbox inbox;
 };
 
 struct sim_packet {
@@ -188,6 +190,12 @@ static inline struct sim_event event_pop(void)
 static inline void schedule(u64 at, enum event_type type, struct sim_pe *pe, int index)
 {
 	event_push((struct sim_event){ .at = at, .type = type, .pe = pe, .index = index });
+}
+
+static inline void schedule_input(u64 at, enum event_type type, struct sim_pe *pe,
+				  struct sim_input *input)
+{
+	event_push((struct sim_event){ .at = at, .type = type, .pe = pe, .input = input });
 }
 
 static inline void wake_by(struct sim_pe *pe, u64 at)

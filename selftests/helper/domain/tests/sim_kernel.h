@@ -59,7 +59,7 @@ static inline void kernel_update_group(struct sim_pe *pe, int g)
 	status->bond = group->bond;
 	if (!group->member_up || !sim.ce_speaks_lacp)
 		memset(status->bond.partner_system, 0, ETH_ALEN);
-	if (pe->beats_forwarding != (pe->n_in_service > 0))
+	if (pe->beats_forwarding != !!pe->n_in_service)
 		beat(pe);
 	pe->beats_forwarding = pe->n_in_service;
 	group->changed = true;
@@ -73,7 +73,7 @@ static inline void watchdog(struct sim_pe *pe, const struct sim_icl *icl)
 	if (!(flags & MCLAG_BEAT_FORWARDING) ||
 	    (!(flags & MCLAG_BEAT_ATTENDED) && icl->peer->lease.lease_rank > pe->lease.lease_rank))
 		return;
-	sim_log("the watchdog of PE %u holds", pe->config.id);
+	sim_log("the kernel holds every member");
 	for (int g = 0; g < sim.n_groups; g++) {
 		if (pe->groups[g].status.settings.hold == MCLAG_HOLD_NONE)
 			pe->groups[g].status.settings.hold = MCLAG_HOLD_WATCHDOG;

@@ -306,6 +306,26 @@ static void ring_turns_round_and_stays(void **state)
 	}
 }
 
+static void note_presence(void *ctx, const struct node_record *node, enum pe_presence presence)
+{
+	((int *)ctx)[node->id - 1] = presence;
+}
+
+static void nodes_show_their_presence(void **state)
+{
+	static const int expected[] = { PE_ATTENDED, PE_ATTENDED, PE_UNATTENDED, PE_UNREACHABLE };
+	int presence[] = { -1, -1, -1, -1 };
+
+	ring(4);
+	boot();
+	sim_power_off(4);
+	sim_run(1000);
+	sim_kill(3);
+	sim_run(1000);
+	domain_for_each_node(sim_pe(1)->d, note_presence, presence);
+	assert_memory_equal(presence, expected, sizeof(expected));
+}
+
 static void adopted_loop_is_broken(void **state)
 {
 	ring(3);
@@ -351,7 +371,7 @@ static void mismatched_bond_is_held_until_fixed(void **state)
 	bond(1)->mtu = 1400;
 	expect_held_for(1, "mtu", "1400", "1500");
 	bond(2)->vlan_count = 2;
-	strcpy(bond(2)->vlans, "1,\n7");
+	snprintf(bond(2)->vlans, VLANS_SIZE, "1,\n7");
 	expect_held_for(1, "vlans", "1", "1,?7");
 	bond(1)->lacp = false;
 	expect_held_for(1, "bond-mode", "balance-xor", "802.3ad");
@@ -550,6 +570,7 @@ int main(void)
 		scenario(drain_makes_before_it_breaks),
 		scenario(drain_warns_its_peers),
 		scenario(ring_turns_round_and_stays),
+		scenario(nodes_show_their_presence),
 		scenario(adopted_loop_is_broken),
 		scenario(mismatched_bond_is_held_until_fixed),
 		scenario(miscabled_newcomer_yields),

@@ -83,20 +83,23 @@ static bool pe1_takes(enum msg_kind kind, struct reader msg)
 
 static void state_record_is_all_or_nothing(void **state)
 {
-	static const char batch[] =
-		"\0\0\0\x09" "\0\x01" "\0\0\0\0\0\0\0\x01" "\0\0\0\0\0\0\0\x01" "\x1e"
-		"\x09" "\x02" "\0" "\x01" "\0\0\0\x02" "\x03" "\x02\0\0\0\0\x01" "\0\x07"
-		"\0\0\x05\xdc" "\0\x01" "\0\0\0\x01" "\x02" "1\x1b"
-		"\0\0\0\0";
+	static const u8 batch[] = {
+		0, 0, 0, 9, 0, 1,				/* origin, group */
+		0, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0, 1,	/* life, serial */
+		30, 0x09, 2, 0, 1, 0, 0, 0, 2,			/* length, members, path */
+		0x03, 2, 0, 0, 0, 0, 1, 0, 7, 0, 0, 0x05, 0xdc,	/* bond, partner, MTU */
+		0, 1, 0, 0, 0, 1, 2, '1', 0x1b,			/* VLANs */
+		0, 0, 0, 0,					/* end of the sync */
+	};
 	const struct group_record *record;
 
 	chain(2);
 	boot();
-	for (size_t len = 1; len < sizeof(batch) - 1; len++)
-		if (len != sizeof(batch) - 5)
+	for (size_t len = 1; len < sizeof(batch); len++)
+		if (len != sizeof(batch) - 4)
 			assert_false(pe1_takes(MSG_STATE, READER(batch, len)));
 	assert_null(domain_group_record(sim_pe(1)->d, 1, 9));
-	assert_true(pe1_takes(MSG_STATE, OCTETS(batch)));
+	assert_true(pe1_takes(MSG_STATE, READER(batch, sizeof(batch))));
 	record = domain_group_record(sim_pe(1)->d, 1, 9);
 	assert_non_null(record);
 	assert_true(record->ready && record->bond.lacp);
@@ -138,7 +141,7 @@ static void notice_vector(void **state)
 	assert_int_equal(sim_info(1, 1).n_redirecting, 1);
 }
 
-#define SIDE_OF_PE1	"\x01\0" "\0\0\0\0\0\0\0\x01" "\x01" "\0\0\0\x01"
+#define SIDE_OF_PE1	"\x01\0\0\0\0\0\0\0\0\x01\x01\0\0\0\x01"
 
 static bool pe2_takes_keepalive(struct reader msg)
 {
@@ -147,7 +150,7 @@ static bool pe2_takes_keepalive(struct reader msg)
 
 static void keepalive_vector(void **state)
 {
-	static const char payload[] = SIDE_OF_PE1 "\0\x01\0\0\0\x03" "\0\x05" "\0\x07\0\x08";
+	static const char payload[] = SIDE_OF_PE1 "\0\x01\0\0\0\x03\0\x05\0\x07\0\x08";
 
 	chain_with(2, 8);
 	sim_backup_mesh();
