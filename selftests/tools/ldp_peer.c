@@ -201,7 +201,7 @@ static bool play_replay(void)
 	app_send(&session, MSG_STATE, READER("", 0));
 	flush();
 	open_session();
-	write_all(WRITTEN(&recording));
+	write_all(written(&recording));
 	for (; len > 0 && ready(POLLIN, 1000); have += MAX(len, 0))
 		len = recv(tcp, answer + have, sizeof(answer) - have, 0);
 	return memmem(answer, have, &status, sizeof(status));

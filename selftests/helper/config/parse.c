@@ -101,7 +101,9 @@ static int next_key(void *loader, const char *section, const char *name, const c
 
 static int compare_groups(const void *a, const void *b)
 {
-	return (int)((const struct group_config *)a)->id - (int)((const struct group_config *)b)->id;
+	const struct group_config *x = a, *y = b;
+
+	return (int)x->id - (int)y->id;
 }
 
 static bool load(struct loader *l)

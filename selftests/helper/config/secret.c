@@ -27,7 +27,7 @@ static bool secret_read(struct loader *l, const char *path, char *text, size_t s
 	close(fd);
 	if (len < 0)
 		return fail(l, "%s is not a readable, regular file", path);
-	if (st.st_mode & (S_IRWXG | S_IRWXO))
+	if (st.st_mode & 0077)
 		return fail(l, "%s is open to other users (mode %04o); run chmod 600 on it", path,
 			    st.st_mode & ALLPERMS);
 	if (memchr(text, 0, len))
@@ -48,8 +48,8 @@ static bool secret_take(struct loader *l, const char *path, const char *key)
 		l->config->key[i] = key[i];
 	}
 	if (len < KEY_MIN || variety < KEY_MIN_VARIETY)
-		return fail(l, "%s is weak: a key needs %d characters, %d of them different; " KEYGEN,
-			    path, KEY_MIN, KEY_MIN_VARIETY);
+		return fail(l, "%s is weak: a key needs %d characters, %d of them different; %s",
+			    path, KEY_MIN, KEY_MIN_VARIETY, KEYGEN);
 	l->config->key_len = len;
 	return true;
 }

@@ -10,8 +10,8 @@
 #define GROUP(field)	offsetof(struct group_config, field)
 
 /* Above the types of RFC 7275 itself, and below the reserved last one. */
-#define TLV_RANGE	0x003B, 0x3FFE
-#define NO_RANGE	0, 0
+#define TLV_MIN		0x003B
+#define TLV_MAX		0x3FFE
 
 struct section {
 	const char *word;
@@ -23,10 +23,10 @@ struct section {
 
 static const struct key node_keys[] = {
 	{ "id", parse_pe_id, NODE(id), NULL, 1, UINT32_MAX },
-	{ "address", parse_address, NODE(address), NULL, NO_RANGE },
-	{ "system-mac", parse_mac, NODE(system_mac), NULL, NO_RANGE },
-	{ "key-file", parse_key_file, NODE(key), "/etc/mclag/key", NO_RANGE },
-	{ "name", parse_name, NODE(name), "", NO_RANGE },
+	{ "address", parse_address, NODE(address), NULL, 0, 0 },
+	{ "system-mac", parse_mac, NODE(system_mac), NULL, 0, 0 },
+	{ "key-file", parse_key_file, NODE(key), "/etc/mclag/key", 0, 0 },
+	{ "name", parse_name, NODE(name), "", 0, 0 },
 	{ "priority", parse_number, NODE(priority), "32768", 0, UINT16_MAX },
 	{ "heartbeat", parse_time, NODE(heartbeat), "50", 10, 10000 },
 	{ "backup-port", parse_number, NODE(backup_port), "6460", 1, UINT16_MAX },
@@ -38,32 +38,32 @@ static const struct key node_keys[] = {
 	{ "relay-damp-penalty", parse_time, NODE(relay_damp_penalty), "2s", 0, MCLAG_MAX_TIME },
 	{ "relay-damp-max", parse_time, NODE(relay_damp_max), "10s", 0, MCLAG_MAX_TIME },
 	{ "rate-limit", parse_number, NODE(rate_limit), "20000", 100, 1000000 },
-	{ "tlv-connect", parse_tlv_type, NODE(tlv_connect), "0x3DF0", TLV_RANGE },
-	{ "tlv-disconnect", parse_tlv_type, NODE(tlv_disconnect), "0x3DF1", TLV_RANGE },
-	{ "tlv-relay", parse_tlv_type, NODE(tlv_type[MSG_RELAY]), "0x3DF2", TLV_RANGE },
-	{ "tlv-notice", parse_tlv_type, NODE(tlv_type[MSG_NOTICE]), "0x3DF3", TLV_RANGE },
-	{ "tlv-state", parse_tlv_type, NODE(tlv_type[MSG_STATE]), "0x3DF4", TLV_RANGE },
-	{ "tlv-mac", parse_tlv_type, NODE(tlv_type[MSG_MAC]), "0x3DF5", TLV_RANGE },
+	{ "tlv-connect", parse_tlv_type, NODE(tlv_connect), "0x3DF0", TLV_MIN, TLV_MAX },
+	{ "tlv-disconnect", parse_tlv_type, NODE(tlv_disconnect), "0x3DF1", TLV_MIN, TLV_MAX },
+	{ "tlv-relay", parse_tlv_type, NODE(tlv_type[MSG_RELAY]), "0x3DF2", TLV_MIN, TLV_MAX },
+	{ "tlv-notice", parse_tlv_type, NODE(tlv_type[MSG_NOTICE]), "0x3DF3", TLV_MIN, TLV_MAX },
+	{ "tlv-state", parse_tlv_type, NODE(tlv_type[MSG_STATE]), "0x3DF4", TLV_MIN, TLV_MAX },
+	{ "tlv-mac", parse_tlv_type, NODE(tlv_type[MSG_MAC]), "0x3DF5", TLV_MIN, TLV_MAX },
 };
 
 static const struct key peer_keys[] = {
 	{ "id", parse_pe_id, PEER(id), NULL, 1, UINT32_MAX },
-	{ "address", parse_address, PEER(address), "", NO_RANGE },
-	{ "icl", parse_device, PEER(icl), "", NO_RANGE },
-	{ "backup-address", parse_address, PEER(backup_address), "", NO_RANGE },
-	{ "encap", parse_encap, PEER(encap), "mark", NO_RANGE },
+	{ "address", parse_address, PEER(address), "", 0, 0 },
+	{ "icl", parse_device, PEER(icl), "", 0, 0 },
+	{ "backup-address", parse_address, PEER(backup_address), "", 0, 0 },
+	{ "encap", parse_encap, PEER(encap), "mark", 0, 0 },
 };
 
 static const struct key group_keys[] = {
-	{ "bond", parse_device, GROUP(bond), NULL, NO_RANGE },
-	{ "path", parse_path, GROUP(path), "", NO_RANGE },
+	{ "bond", parse_device, GROUP(bond), NULL, 0, 0 },
+	{ "path", parse_path, GROUP(path), "", 0, 0 },
 	{ "min-links", parse_number, GROUP(min_links), "1", 1, MCLAG_MAX_MEMBERS },
 	{ "hold-time", parse_time, GROUP(hold_time), "1s", 0, MCLAG_MAX_TIME },
 	{ "damp-penalty", parse_time, GROUP(damp_penalty), "5s", 0, MCLAG_MAX_TIME },
 	{ "damp-flaps", parse_number, GROUP(damp_flaps), "3", 1, UINT8_MAX },
 	{ "damp-max", parse_time, GROUP(damp_max), "10s", 0, MCLAG_MAX_TIME },
-	{ "standby", parse_bool, GROUP(standby), "no", NO_RANGE },
-	{ "lacp-fallback", parse_bool, GROUP(lacp_fallback), "no", NO_RANGE },
+	{ "standby", parse_bool, GROUP(standby), "no", 0, 0 },
+	{ "lacp-fallback", parse_bool, GROUP(lacp_fallback), "no", 0, 0 },
 };
 
 static bool node_open(struct loader *l, const char *label)

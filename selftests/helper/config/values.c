@@ -25,7 +25,8 @@ bool parse_number(struct loader *l, const struct key *key, const char *text, voi
 	const char *rest = scan_number(text, &value);
 
 	if (!rest || *rest || value < key->min || value > key->max)
-		return fail(l, "'%s' is not a whole number from %u to %u", text, key->min, key->max);
+		return fail(l, "'%s' is not a whole number from %u to %u", text, key->min,
+			    key->max);
 	*(u32 *)field = value;
 	return true;
 }
@@ -100,11 +101,11 @@ bool parse_mac(struct loader *l, const struct key *key, const char *text, void *
 {
 	static const u8 zero[ETH_ALEN];
 	const u8 *mac = field;
-	int end = 0;
+	char extra;
 
 	/* ether_aton_r() alone would overlook text after the sixth octet. */
-	sscanf(text, "%*2x:%*2x:%*2x:%*2x:%*2x:%*2x%n", &end);
-	if (text[end] || !ether_aton_r(text, field))
+	if (sscanf(text, "%*2x:%*2x:%*2x:%*2x:%*2x:%*2x%c", &extra) == 1 ||
+	    !ether_aton_r(text, field))
 		return fail(l, "'%s' is not a MAC address, as in 02:5e:00:00:00:01", text);
 	if (mac[0] & 1 || !memcmp(mac, zero, ETH_ALEN))
 		return fail(l, "%s must be unicast and not zero", text);
@@ -119,7 +120,7 @@ static bool copy_word(struct loader *l, const char *text, char *field, size_t si
 		return fail(l, "'%s' is longer than %zu characters", text, size - 1);
 	for (const char *c = text; *c; c++)
 		if (*c <= ' ' || *c > '~' || strchr(banned, *c))
-			return fail(l, "'%s' must be one ASCII word without any of %s", text, banned);
+			return fail(l, "'%s' must be one ASCII word, free of %s", text, banned);
 	snprintf(field, size, "%s", text);
 	return true;
 }

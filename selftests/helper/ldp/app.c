@@ -13,10 +13,10 @@
 enum direction { SENT, RECEIVED };
 
 /* What ties a digest to one place in one direction of one connection. */
-static struct reader context(const struct session *s, enum direction direction, u8 kind, u8 *buffer)
+static struct reader context(const struct session *s, enum direction way, u8 kind, u8 *buffer)
 {
 	struct writer w = { .data = buffer, .size = CONTEXT_SIZE };
-	bool sent = direction == SENT;
+	bool sent = way == SENT;
 
 	put_bytes(&w, "MCLS", 4);
 	put_u32(&w, sent ? s->config->id : s->peer.id);
@@ -24,7 +24,7 @@ static struct reader context(const struct session *s, enum direction direction, 
 	put_bytes(&w, sent ? s->peer_nonce : s->nonce, NONCE_SIZE);
 	put_u8(&w, kind);
 	put_u64(&w, sent ? s->next_sent : s->next_received);
-	return WRITTEN(&w);
+	return written(&w);
 }
 
 static void sign(struct session *s, u8 kind, struct reader msg, struct writer *w)
@@ -50,7 +50,7 @@ static struct reader proof_text(const struct session *s, u8 *buffer)
 
 	for (int kind = 0; kind < MSG_KINDS; kind++)
 		put_u16(&w, s->config->tlv_type[kind]);
-	return WRITTEN(&w);
+	return written(&w);
 }
 
 static void send_connect(struct session *s, bool ack)
@@ -89,7 +89,7 @@ void app_start(struct session *s)
 	send_connect(s, false);
 }
 
-static void refuse(struct session *s, enum status status, const struct message *msg,
+static void refuse(struct session *s, enum status_code status, const struct message *msg,
 		   struct reader echo)
 {
 	iccp_nak(s, status, msg, echo);
@@ -103,7 +103,7 @@ static void refuse_version(struct session *s, const struct message *msg, const s
 
 	put_bytes(&echo, tlv->whole.pos, tlv->whole.left);
 	put_tlv_u32(&echo, ICC_REQUESTED_VERSION, s->config->tlv_connect << 16 | APP_VERSION);
-	refuse(s, INCOMPATIBLE_VERSION, msg, WRITTEN(&echo));
+	refuse(s, INCOMPATIBLE_VERSION, msg, written(&echo));
 }
 
 static bool identity_acceptable(struct session *s, struct reader subs, bool ack)
@@ -197,7 +197,7 @@ static void deliver(struct session *s, const struct message *msg, enum msg_kind 
 		copy_relay_header(&relay, &value, -DIGEST_SIZE);
 		digest = get_part(&value, DIGEST_SIZE);
 		put_bytes(&relay, value.pos, value.left);
-		plain = WRITTEN(&relay);
+		plain = written(&relay);
 	} else {
 		plain = get_part(&value, value.left - MIN(value.left, DIGEST_SIZE));
 		digest = value;

@@ -108,7 +108,8 @@ int backup_configure(struct backup *backup, const struct config *config)
 	struct backup_peer peers[MAX_PES - 1] = {};
 	u32 n = 0, port;
 
-	for (const struct peer_config *p = config->peers; p < config->peers + config->n_peers; p++) {
+	for (u32 i = 0; i < config->n_peers; i++) {
+		const struct peer_config *p = &config->peers[i];
 		const struct backup_peer *old = find_peer(backup, config->id, p->id);
 
 		if (!p->backup_address.s_addr)

@@ -7,7 +7,10 @@
 
 EVP_MAC_CTX *hmac_new(const u8 *key, size_t len)
 {
-	const OSSL_PARAM params[] = { OSSL_PARAM_utf8_string("digest", "SHA256", 6), OSSL_PARAM_END };
+	const OSSL_PARAM params[] = {
+		OSSL_PARAM_utf8_string("digest", "SHA256", 6),
+		OSSL_PARAM_END,
+	};
 	EVP_MAC *mac = EVP_MAC_fetch(NULL, "HMAC", NULL);
 	EVP_MAC_CTX *hmac = mac ? EVP_MAC_CTX_new(mac) : NULL;
 
@@ -21,7 +24,8 @@ static void compute(EVP_MAC_CTX *hmac, struct reader context, struct reader msg,
 {
 	size_t len;
 
-	if (!EVP_MAC_init(hmac, NULL, 0, NULL) || !EVP_MAC_update(hmac, context.pos, context.left) ||
+	if (!EVP_MAC_init(hmac, NULL, 0, NULL) ||
+	    !EVP_MAC_update(hmac, context.pos, context.left) ||
 	    !EVP_MAC_update(hmac, msg.pos, msg.left) ||
 	    !EVP_MAC_final(hmac, digest, &len, DIGEST_SIZE))
 		errx(EXIT_FAILURE, "HMAC-SHA-256 failed");

@@ -25,8 +25,8 @@ struct writer *iccp_begin(struct session *s, enum message_type type)
 	return begin_in_rg(s, type, rg_id(s));
 }
 
-static void nak_in_rg(struct session *s, u32 rg, enum status status, const struct message *about,
-		      struct reader echo)
+static void nak_in_rg(struct session *s, u32 rg, enum status_code status,
+		      const struct message *about, struct reader echo)
 {
 	struct writer *w = begin_in_rg(s, RG_NOTIFICATION, rg);
 	size_t nak = unit_begin(w, ICC_NAK);
@@ -41,7 +41,7 @@ static void nak_in_rg(struct session *s, u32 rg, enum status status, const struc
 	s->counters.naks++;
 }
 
-void iccp_nak(struct session *s, enum status status, const struct message *about,
+void iccp_nak(struct session *s, enum status_code status, const struct message *about,
 	      struct reader echo)
 {
 	nak_in_rg(s, rg_id(s), status, about, echo);

@@ -56,16 +56,14 @@ size_t input_feed(struct session *s, struct reader input, u64 now)
 	while (s->ldp != LDP_NONEXISTENT && input.left >= 4) {
 		u16 version = get_u16(&input), len = get_u16(&input);
 
-		if (version != LDP_VERSION) {
+		if (version != LDP_VERSION)
 			ldp_malformed(s, BAD_VERSION, NULL);
-		} else if (len < PDU_MIN || len > PDU_MAX) {
+		else if (len < PDU_MIN || len > PDU_MAX)
 			ldp_malformed(s, BAD_PDU_LENGTH, NULL);
-		} else if (len > input.left || must_pause(s)) {
+		if (s->ldp == LDP_NONEXISTENT || len > input.left || must_pause(s))
 			break;
-		} else {
-			receive_pdu(s, get_part(&input, len));
-			used = size - input.left;
-		}
+		receive_pdu(s, get_part(&input, len));
+		used = size - input.left;
 	}
 	return used;
 }

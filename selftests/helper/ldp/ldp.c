@@ -54,7 +54,7 @@ void ldp_close(struct session *s, const char *why)
 	session_error(s, "%s", why);
 }
 
-static void fail(struct session *s, enum status status, const struct message *about,
+static void fail(struct session *s, enum status_code status, const struct message *about,
 		 const char *why)
 {
 	ldp_notify(s, STATUS_FATAL | status, about);
@@ -66,7 +66,7 @@ void ldp_shutdown(struct session *s, const char *why)
 	fail(s, SHUTDOWN, NULL, why);
 }
 
-void ldp_malformed(struct session *s, enum status status, const struct message *about)
+void ldp_malformed(struct session *s, enum status_code status, const struct message *about)
 {
 	static const char * const why[] = {
 		[BAD_LDP_ID] = "received a PDU with another LDP identifier",

@@ -80,7 +80,8 @@ static void greet(struct neighbour *n, u64 now)
 		all->listener = sessions_listen(all, 0);
 
 	hello_put(&w, ntohl(path.local.s_addr), all->sequence);
-	if (udp_send(event_get_fd(all->hellos), &path, LDP_PORT, buffer, w.len) < 0 && !connected(n))
+	if (udp_send(event_get_fd(all->hellos), &path, LDP_PORT, buffer, w.len) < 0 &&
+	    !connected(n))
 		session_error(&n->session, "cannot send from %s: %m", inet_ntoa(path.local));
 	discovery_greeted(&n->discovery, now);
 }
@@ -92,7 +93,7 @@ static void attach(struct neighbour *n, int fd)
 	n->readable = watch(n->all->base, fd, on_event, n);
 	n->writable = event_new(n->all->base, fd, EV_WRITE, on_event, n);
 	if (!n->writable || event_add(n->writable, NULL))
-		errx(EXIT_FAILURE, "cannot watch a socket");
+		errx(EXIT_FAILURE, "cannot poll a socket");
 }
 
 static u64 dial_at(const struct neighbour *n, u64 now)

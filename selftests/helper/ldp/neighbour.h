@@ -37,6 +37,7 @@ struct sessions {
 	struct event *listener;
 	struct neighbour *neighbours[MAX_ICLS];
 	u64 strangers;
+	u64 quiet_until;		/* about strangers */
 };
 
 /* neighbour.c */

@@ -13,8 +13,6 @@
 #define U_BIT		0x8000
 #define F_BIT		0x4000
 
-#define WRITTEN(w)	READER((w)->data, (w)->len)
-
 enum message_type {
 	LDP_NOTIFICATION = 0x0001,
 	LDP_HELLO = 0x0100,
@@ -46,6 +44,11 @@ struct tlv {
 	struct reader value;
 	struct reader whole;	/* with its header, for echoing */
 };
+
+static inline struct reader written(const struct writer *w)
+{
+	return READER(w->data, w->len);
+}
 
 /* False at the end of @r, or with r->bad set if what comes next does not fit. */
 bool get_message(struct reader *r, struct message *msg);

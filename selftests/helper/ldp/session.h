@@ -25,7 +25,7 @@ enum app_state { APP_NONEXISTENT, APP_RESET, APP_CONNSENT, APP_CONNECTING, APP_O
 
 #define STATUS_FATAL	0x80000000
 
-enum status {
+enum status_code {
 	BAD_LDP_ID = 0x01,
 	BAD_VERSION,
 	BAD_PDU_LENGTH,
@@ -50,7 +50,13 @@ enum status {
 	APP_REMOVED,
 };
 
-enum icc_tlv { ICC_SENDER_NAME = 1, ICC_NAK, ICC_REQUESTED_VERSION, ICC_DISCONNECT_CODE, ICC_RG_ID };
+enum icc_tlv {
+	ICC_SENDER_NAME = 1,
+	ICC_NAK,
+	ICC_REQUESTED_VERSION,
+	ICC_DISCONNECT_CODE,
+	ICC_RG_ID,
+};
 
 struct session {
 	const struct config *config;	/* only its [node] settings are read */
@@ -115,7 +121,7 @@ bool ldp_is_active(const struct session *s);
 void ldp_open(struct session *s, u64 peer_ldp_id, u64 now);
 void ldp_receive(struct session *s, const struct message *msg);
 void ldp_notify(struct session *s, u32 status, const struct message *about);
-void ldp_malformed(struct session *s, enum status status, const struct message *about);
+void ldp_malformed(struct session *s, enum status_code status, const struct message *about);
 /* Forgets the session; the owner then writes what is queued and closes the socket. */
 void ldp_close(struct session *s, const char *why);
 void ldp_shutdown(struct session *s, const char *why);
@@ -127,7 +133,7 @@ void iccp_start(struct session *s);
 void iccp_receive(struct session *s, const struct message *msg);
 void iccp_leave(struct session *s);
 struct writer *iccp_begin(struct session *s, enum message_type type);
-void iccp_nak(struct session *s, enum status status, const struct message *about,
+void iccp_nak(struct session *s, enum status_code status, const struct message *about,
 	      struct reader echo);
 
 /* app.c */

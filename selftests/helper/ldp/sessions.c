@@ -8,6 +8,9 @@
 #include "common/log.h"
 #include "ldp/neighbour.h"
 
+/* Rare enough to leave most of log_limited()'s allowance to the peers. */
+#define STRANGER_LOG_MS	300000
+
 static struct neighbour *by_id(const struct sessions *all, u32 id)
 {
 	for (int i = 0; i < MAX_ICLS; i++)
@@ -22,9 +25,10 @@ static struct neighbour *by_address(struct sessions *all, struct in_addr address
 		if (all->neighbours[i] &&
 		    all->neighbours[i]->session.peer.address.s_addr == address.s_addr)
 			return all->neighbours[i];
-	/* Strangers must not use up the log's allowance: name the 1st, 2nd, 4th... */
-	if (powerof2(all->strangers + 1))
+	if (now_ms() >= all->quiet_until) {
 		log_limited("refused %s from %s, which is no peer", what, inet_ntoa(address));
+		all->quiet_until = now_ms() + STRANGER_LOG_MS;
+	}
 	all->strangers++;
 	return NULL;
 }
@@ -134,7 +138,8 @@ static bool has_peer(const struct config *config, const struct peer_config *peer
 {
 	for (const struct peer_config *p = config->peers; p < config->peers + config->n_peers; p++)
 		if (p->id == peer->id)
-			return p->address.s_addr == peer->address.s_addr && !strcmp(p->icl, peer->icl);
+			return p->address.s_addr == peer->address.s_addr &&
+			       !strcmp(p->icl, peer->icl);
 	return false;
 }
 

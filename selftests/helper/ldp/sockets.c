@@ -215,7 +215,7 @@ struct event *watch(struct event_base *base, int fd, event_callback_fn readable,
 		return NULL;
 	event = event_new(base, fd, EV_READ | EV_PERSIST, readable, arg);
 	if (!event || event_add(event, NULL))
-		errx(EXIT_FAILURE, "cannot watch a socket");
+		errx(EXIT_FAILURE, "cannot poll a socket");
 	return event;
 }
 

@@ -199,13 +199,15 @@ static void limits_are_named(void **state)
 
 	end = stpcpy(text, NODE);
 	for (int i = 10; i <= 10 + MAX_ICLS; i++)
-		end += sprintf(end, "[peer p%d]\nid=%d\naddress=192.0.2.%d\nicl=to%d\n", i, i, i, i);
+		end += sprintf(end, "[peer %d]\nid=%d\naddress=192.0.2.%d\nicl=t%d\n", i, i, i, i);
 	refused(text, 6 + 4 * MAX_ICLS, "at most 4 peers");
 }
 
 static void key_reads_the_same_however_saved(void **state)
 {
-	static const char * const forms[] = { KEY, KEY "\n", KEY "\r\n", "\xEF\xBB\xBF" KEY " \n\n" };
+	static const char * const forms[] = {
+		KEY, KEY "\n", KEY "\r\n", "\xEF\xBB\xBF" KEY "\t\n\n",
+	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(forms); i++) {
 		struct config *config;

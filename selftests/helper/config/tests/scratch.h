@@ -14,7 +14,7 @@
 
 #define KEY	"6f1d0c9be2a84757b3c5d9e8f0a1b2c3"
 
-static char scratch[] = "/tmp/mclag-config-XXXXXX";
+static char scratch[32] = "/tmp/mclag-config-XXXXXX";
 static char conf_path[64], key_path[64];
 
 static inline void write_file(const char *path, const void *data, size_t len)

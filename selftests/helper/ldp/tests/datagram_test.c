@@ -2,7 +2,7 @@
 #include "ldp/datagram.h"
 #include "ldp/tests/check.h"
 
-static EVP_MAC_CTX *hmac;
+static void *hmac;
 static struct channel a, b;
 static u8 wire[DATAGRAM_MAX];
 static size_t wire_len;

@@ -3,7 +3,9 @@
 #include "ldp/tests/check.h"
 
 #define T	1000000
-#define HELLO	"0001 001e c000 0202 0000 0100 0014 0000 0001 0400 0004 002d "
+#define SENDER	"c000 0202 0000 "
+#define HOLD_45	"0400 0004 002d "
+#define HELLO	"0001 001e " SENDER "0100 0014 0000 0001 " HOLD_45
 
 static const struct hello peer = { .ldp_id = 1, .sequence = 7 };
 
@@ -23,8 +25,8 @@ static void hello_matches_the_vector(void **state)
 	assert_false(hello_get(hex(HELLO "0000 0401 0004 c000 0202"), &hello));
 
 	hello_put(&w, 0xC0000202, 9);
-	assert_hex(WRITTEN(&w), "0001 0026 c000 0202 0000 0100 001c 0000 0001 0400 0004 002d c000 "
-		   "0401 0004 c000 0202 0402 0004 0000 0009");
+	assert_hex(written(&w), "0001 0026 " SENDER "0100 001c 0000 0001 " HOLD_45
+		   "c000 0401 0004 c000 0202 0402 0004 0000 0009");
 }
 
 static void dials_only_while_adjacent(void **state)

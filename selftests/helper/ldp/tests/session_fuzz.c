@@ -9,7 +9,12 @@
 #include "ldp/discovery.h"
 #include "ldp/tests/pair.h"
 
-enum wrapping { RAW, MESSAGE, ICCP, SIGNED };
+enum wrapping {
+	RAW,
+	MESSAGE,
+	ICCP,
+	SIGNED,
+};
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
 
@@ -40,7 +45,8 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	} else if (wrapping == SIGNED) {
 		app_send(&pe2.s, kind, input);
 		pe_pass(&pe2, &pe1);
-		assert(!pe1.received || (pe1.len == input.left && !memcmp(pe1.msg, input.pos, pe1.len)));
+		assert(!pe1.received || pe1.len == input.left);
+		assert(!memcmp(pe1.msg, input.pos, pe1.len));
 	} else {
 		w = wrapping == ICCP ? iccp_begin(&pe2.s, RG_CONNECT + kind) :
 				       message_begin(&pe2.s, get_u16(&input));

@@ -5,6 +5,7 @@
 
 #define PARAMETERS	"0500 000e 0001 000f 0000 1000 c000 0201 0000 "
 #define CAPABILITY	"8700 0004 8000 0100 "
+#define FROM2		"c000 0202 0000 "
 #define RG		"0005 0004 0001 0002 "
 #define NAME1		"0001 0003 706531 "
 #define NAME2		"0001 0003 706532 "
@@ -61,7 +62,7 @@ static void inject(u16 type, const char *tlvs)
 	unit_end(&w, msg);
 	unit_end(&w, pdu);
 	pe_take(&pe1);
-	feed(WRITTEN(&w));
+	feed(written(&w));
 }
 
 /* The TLVs of the first message that pe1 has queued. */
@@ -119,8 +120,8 @@ static void handshake_matches_the_vectors(void **state)
 	feed(pe_take(&pe2));
 	assert_int_equal(pe1.s.ldp, LDP_OPENREC);
 	pe_pass(&pe1, &pe2);
-	assert_hex(pe_take(&pe2), "0001 0025 c000 0202 0000 0201 0004 0000 0003 "
-		   "0700 0013 0000 0004 " RG NAME2);
+	assert_hex(pe_take(&pe2), "0001 0025 " FROM2
+		   "0201 0004 0000 0003 0700 0013 0000 0004 " RG NAME2);
 	session_describe(&pe2.s, &status);
 	assert_string_equal(status.ldp, "operational");
 	assert_string_equal(status.iccp, "connecting");
@@ -132,8 +133,8 @@ static void handshake_matches_the_vectors(void **state)
 		   PARAMETERS CAPABILITY);
 	pe2.s.message_id = 8;
 	ldp_shutdown(&pe2.s, "test");
-	assert_hex(pe_take(&pe2), "0001 001c c000 0202 0000 0001 0012 0000 0009 "
-		   "0300 000a 8000 000a 0000 0000 0000");
+	assert_hex(pe_take(&pe2), "0001 001c " FROM2
+		   "0001 0012 0000 0009 0300 000a 8000 000a 0000 0000 0000");
 }
 
 static void bad_inits_are_rejected(void **state)
@@ -157,8 +158,8 @@ static void bad_inits_are_rejected(void **state)
 		start_again();
 	}
 	inject(LDP_INIT, PARAMETERS "0599 0001 80");
-	assert_hex(answer(LDP_NOTIFICATION), "0300 000a 0000 002e 0000 0009 0200 "
-		   "8304 0005 0599 0001 80");
+	assert_hex(answer(LDP_NOTIFICATION),
+		   "0300 000a 0000 002e 0000 0009 0200 8304 0005 0599 0001 80");
 	assert_int_equal(pe1.s.ldp, LDP_NONEXISTENT);
 	start_again();
 	inject(LDP_INIT, CAPABILITY);
@@ -360,9 +361,9 @@ static void leaving_disconnects_application_then_rg(void **state)
 	bring_up();
 	pe2.s.message_id = 6;
 	iccp_leave(&pe2.s);
-	assert_hex(pe_take(&pe2), "0001 003a c000 0202 0000 "
-		   "0701 0018 0000 0007 " RG "0004 0004 0001 0011 3df1 0000 "
-		   "0701 0014 0000 0008 " RG "0004 0004 0001 0010");
+	assert_hex(pe_take(&pe2), "0001 003a " FROM2 "0701 0018 0000 0007 " RG
+		   "0004 0004 0001 0011 3df1 0000 0701 0014 0000 0008 " RG
+		   "0004 0004 0001 0010");
 	inject(RG_DISCONNECT, RG "0004 0004 0001 0011 3df1 0000");
 	assert_silent();
 	assert_int_equal(pe1.downs, 1);
@@ -489,7 +490,7 @@ static void a_recorded_session_never_comes_up(void **state)
 	ldp_close(&pe1.s, "test");
 	session_announce(&pe1.s);
 	ldp_open(&pe1.s, 0, START);
-	feed(WRITTEN(&recording));
+	feed(written(&recording));
 	assert_int_equal(pe1.ups, 1);
 	assert_int_equal(pe1.received, 1);
 	assert_int_equal(pe1.s.counters.auth_failures, 1);

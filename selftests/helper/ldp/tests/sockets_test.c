@@ -19,6 +19,7 @@
 
 #define PES		3
 #define KSFT_SKIP	4
+#define HELLO_HOLD_1	"0001 0016 0a00 0001 0000 0100 000c 0000 0001 0400 0004 0001 c000"
 
 static struct host {
 	struct pe pe;
@@ -62,7 +63,12 @@ static bool in_time(u64 deadline)
 }
 
 #define within(ms, condition) \
-	for (u64 deadline = now_ms() + (ms); !(condition);) assert_true(in_time(deadline))
+	do { \
+		u64 deadline = now_ms() + (ms); \
+		\
+		while (!(condition)) \
+			assert_true(in_time(deadline)); \
+	} while (0)
 
 static void idle(int ms)
 {
@@ -137,7 +143,8 @@ static int setup(void **state)
 	}
 	pe_add_peer(&hosts[2].pe, 3);
 	for (int n = 1; n <= PES; n += 2) {
-		ip(2, "link add to%d type veth peer to2 netns /proc/self/fd/%d\n", n, hosts[n].netns);
+		ip(2, "link add to%d type veth peer to2 netns /proc/self/fd/%d\n", n,
+		   hosts[n].netns);
 		add_transport(n, 2);
 		add_transport(2, n);
 	}
@@ -182,7 +189,7 @@ static void a_paused_reader_resumes(void **state)
 {
 	const int total = RATE_BURST + 10000;
 
-	/* The burst's worth of credit that a slow run would otherwise earn back. */
+	/* Start in debt, so that even a slow machine reaches the limit. */
 	hosts[2].all->neighbours[0]->session.paid_until_us = now_ms() * 1000 + RATE_BURST * 100;
 	for (int i = 0; i < total; i++)
 		session_send(hosts[1].all, 2, MSG_NOTICE, "1234", 4);
@@ -206,13 +213,13 @@ static void restarts_and_resets_heal_quickly(void **state)
 /* One end loses the connection while nothing gets through, as in a power cut. */
 static void a_stale_connection_is_replaced(void **state)
 {
-	static const struct linger at_once = { .l_onoff = 1 };
+	static const struct linger drop = { .l_onoff = 1 };
 
 	for (int n = 1; n <= 2; n++) {
 		int fd = event_get_fd(hosts[n].all->neighbours[0]->readable);
 
 		ip(n, "link set on%d down\n", 3 - n);
-		assert_int_equal(setsockopt(fd, SOL_SOCKET, SO_LINGER, &at_once, sizeof(at_once)), 0);
+		assert_int_equal(setsockopt(fd, SOL_SOCKET, SO_LINGER, &drop, sizeof(drop)), 0);
 		session_reset(hosts[n].all, 3 - n, "test");
 		idle(100);
 		assert_true(status(3 - n, n).up);
@@ -256,8 +263,7 @@ static void strangers_and_forged_hellos_do_no_harm(void **state)
 {
 	struct config stranger = { .address.s_addr = inet_addr("192.0.2.99") };
 	struct udp_path path = { hosts[2].pe.config.address, hosts[1].pe.config.address, 0 };
-	struct reader forged = hex("0001 0016 0a00 0001 0000 0100 000c 0000 0001 "
-				   "0400 0004 0001 c000");
+	struct reader forged = hex(HELLO_HOLD_1);
 	int udp, tcp;
 	char octet;
 
