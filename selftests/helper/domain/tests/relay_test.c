@@ -422,7 +422,23 @@ static void failure_cancels_the_revert_hold(void **state)
 	isolate(1, 1);
 	sim_run(10000);
 	assert_int_equal(count_sent(1, REVERT_REQUEST) + count_sent(1, FAILOVER_REQUEST), 0);
+	assert_state(1, REQUESTING);
 	assert_state(2, SERVING);
+}
+
+static void path_outlives_the_upstream_helper(void **state)
+{
+	chain(2);
+	boot();
+	isolate(1, 1);
+	sim_run(100);
+	sim_kill(1);
+	sim_member(1, 1, true);
+	sim_run(60000);
+	assert_state(2, SERVING);
+	sim_start(1);
+	sim_run(3200);
+	assert_state(2, OPERATIONAL);
 }
 
 static void dampening_delays_only_returns(void **state)
@@ -550,6 +566,7 @@ int main(void)
 		scenario(relay_with_a_member_again_shortens_the_path),
 		scenario(standby_comes_in_and_goes_out),
 		scenario(failure_cancels_the_revert_hold),
+		scenario(path_outlives_the_upstream_helper),
 		scenario(dampening_delays_only_returns),
 		scenario(many_groups_fail_at_once),
 		scenario(notice_names_the_redirecting_peer),
