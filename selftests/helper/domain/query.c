@@ -82,7 +82,7 @@ struct link_settings domain_new_link_settings(const struct domain *d, u32 peer)
 }
 
 /* In parentheses, or checkpatch takes the name for a loop. */
-void (domain_for_each_node)(const struct domain *d, domain_node_fn *fn, void *ctx)
+void (domain_for_each_node)(const struct domain *d, domain_node_fn fn, void *ctx)
 {
 	for (u32 slots = d->members; slots;) {
 		int slot = set_pop(&slots);
