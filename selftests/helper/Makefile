@@ -9,6 +9,7 @@ CFLAGS ?= -O2 -g
 PACKAGES := libevent_core libmnl libcrypto inih json-c
 FLAGS := -std=gnu11 -D_GNU_SOURCE -I. -I../../include/uapi -Wall -Wextra \
 	 -Wshadow -Wmissing-prototypes -Wformat=2 -Wno-unused-parameter \
+	 -Wno-missing-field-initializers \
 	 $(shell pkg-config --cflags $(PACKAGES))
 LIBS := -Wl,--as-needed $(shell pkg-config --libs $(PACKAGES))
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
@@ -20,16 +21,28 @@ layer = $(sort common $(firstword $(subst /, ,$(1))))
 TESTS := $(patsubst %.c,$(O)/asan/%,$(wildcard */tests/*_test.c))
 FUZZERS := $(patsubst %.c,$(O)/fuzz/%,$(wildcard */tests/*_fuzz.c))
 
-all: $(O)/mclagctl
+TOOLS := $(patsubst ../tools/%.c,$(O)/%,$(filter-out %/fail_nth.c,$(wildcard ../tools/*.c)))
+
+all: mclagctl
+tools: $(TOOLS) $(O)/fail_nth.so
 tests: $(TESTS)
 fuzzers: $(FUZZERS)
 flags:
 	@echo $(FLAGS)
 
-$(O)/mclagd: $(call objects,obj,common kernel config ldp domain mac daemon)
-$(O)/mclagctl: $(call objects,obj,common kernel ctl)
-$(O)/mclagd $(O)/mclagctl:
+mclagd: $(call objects,obj,common kernel config ldp domain mac daemon)
+mclagctl: $(call objects,obj,common kernel ctl)
+mclagd mclagctl:
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+
+$(O)/ldp_peer: $(call objects,obj,config ldp)
+$(O)/nl_fuzz: $(call objects,obj,kernel)
+$(TOOLS): $(O)/%: ../tools/%.c $(call objects,obj,common)
+	$(CC) $(FLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+
+$(O)/fail_nth.so: ../tools/fail_nth.c
+	@mkdir -p $(@D)
+	$(CC) $(FLAGS) $(CFLAGS) -shared -fPIC -o $@ $<
 
 $(O)/obj/%.o: %.c
 	@mkdir -p $(@D)
@@ -52,4 +65,4 @@ $(FUZZERS): $(O)/fuzz/%: $(O)/fuzz/%.o $$(call objects,fuzz,$$(call layer,$$*))
 
 -include $(wildcard $(O)/*/*/*.d $(O)/*/*/tests/*.d)
 
-.PHONY: all tests fuzzers flags
+.PHONY: all tools tests fuzzers flags

@@ -61,6 +61,12 @@ fetch_stock()
 	sed -i "s|/usr/src|$dir/usr/src|g" "$dir/usr/src/$headers/Makefile"
 	ln -s "usr/src/$headers" "$dir/build"
 	ln -s "boot/vmlinuz-$release" "$dir/vmlinuz"
+
+	# What a guest can use, unpacked: modprobe and depmod stay quick.
+	find "$dir/lib/modules/$release/kernel" -type f -regextype egrep ! -regex \
+		".*/(net/(core|802|8021q|llc|bridge|netfilter|sched|tls|9p|openvswitch|nsh|ipv[46])|crypto|lib|virtio|9p|netfs|fscache|overlayfs|autofs|bonding)/.*|.*/(veth|dummy|macvlan|tun|virtio_console)\.ko.*" \
+		-delete
+	find "$dir/lib/modules" -name '*.ko.xz' -exec unxz {} +
 	depmod -b "$dir" "$release"
 }
 

@@ -1,0 +1,259 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The preconditions. A request that breaks one is refused. When something else
+ * breaks one later it cannot be, and the same words become the group's fault.
+ */
+#include <linux/if_arp.h>
+#include <linux/if_bridge.h>
+
+#include "private.h"
+
+static __printf(2, 3) int object(char *why, const char *fmt, ...)
+{
+	va_list args;
+
+	va_start(args, fmt);
+	vsnprintf(why, MCLAG_WHY_LEN, fmt, args);
+	va_end(args);
+	return -EINVAL;
+}
+
+static int refuse(struct netlink_ext_ack *extack, int err, const char *why)
+{
+	return err ? mclag_refuse(extack, err, "%s", why) : 0;
+}
+
+static int check_port(struct net_device *dev, char *why)
+{
+	if (mclag_is_switch_port(dev))
+		return object(why, "%s: a bridge offloaded to a switch chip cannot work", dev->name);
+	return 0;
+}
+
+static int check_lower_ports(struct net_device *bond, unsigned int most, char *why)
+{
+	unsigned int count = 0;
+	struct list_head *iter;
+	struct net_device *dev;
+
+	netdev_for_each_lower_dev(bond, dev, iter) {
+		if (mclag_group_of_standin(dev))
+			continue;
+		if (++count > most)
+			return object(why, "%s: at most %u members", bond->name, MCLAG_MAX_MEMBERS);
+		if (check_port(dev, why))
+			return -EINVAL;
+	}
+	return 0;
+}
+
+static int check_icl(struct net_device *dev, char *why)
+{
+	if (dev->type != ARPHRD_ETHER || netif_is_bridge_master(dev) || mclag_group_of_standin(dev))
+		return object(why, "ICL %s must be an Ethernet port or a bond", dev->name);
+	if (netif_is_lag_port(dev))
+		return object(why, "ICL %s is a slave; name its bond", dev->name);
+	if (mclag_group_of_bond(dev))
+		return object(why, "ICL %s is a group's bond", dev->name);
+	if (netif_is_bridge_port(dev) && br_port_flag_is_set(dev, BR_LEARNING))
+		return object(why, "ICL %s must have learning off", dev->name);
+	return check_port(dev, why) ?: check_lower_ports(dev, UINT_MAX, why);
+}
+
+static int check_mtu(const struct net_device *bond, const struct net_device *icl,
+		     enum mclag_encap encap, char *why)
+{
+	unsigned int mtu = bond->mtu + (encap == MCLAG_ENCAP_MARK ? MCLAG_MARK_ROOM : 0);
+
+	if (icl->mtu < mtu)
+		return object(why, "ICL %s needs MTU %u for %s", icl->name, mtu, bond->name);
+	return 0;
+}
+
+static int check_bond(struct net_device *bond, char *why)
+{
+	if (!netif_is_bond_master(bond))
+		return object(why, "%s is not a bond", bond->name);
+	if (mclag_bond_objection(bond))
+		return object(why, "%s: %s", bond->name, mclag_bond_objection(bond));
+	if (mclag_icl_find(mclag_pernet(dev_net(bond)), bond->ifindex))
+		return object(why, "%s is an ICL", bond->name);
+	return check_lower_ports(bond, MCLAG_MAX_MEMBERS, why);
+}
+
+static int check_pair(struct net_device *bond, const struct mclag_vlans *vlans,
+		      struct net_device *dev, char *why)
+{
+	struct mclag_icl *icl = mclag_icl_find(mclag_pernet(dev_net(dev)), dev->ifindex);
+	struct bridge_vlan_info info;
+	unsigned int vid;
+
+	if (dev == bond || netdev_has_upper_dev(bond, dev))
+		return object(why, "ICL %s runs over %s", dev->name, bond->name);
+	if (check_mtu(bond, dev, icl ? icl->encap : MCLAG_ENCAP_MARK, why))
+		return -EINVAL;
+	if (!mclag_bridge_of(bond) || !mclag_bridge_of(dev))
+		return 0;
+	if (mclag_bridge_of(bond) != mclag_bridge_of(dev))
+		return object(why, "%s and ICL %s are on different bridges", bond->name, dev->name);
+	for_each_set_bit(vid, vlans->all, VLAN_N_VID)
+		if (br_vlan_get_info(dev, vid, &info))
+			return object(why, "ICL %s lacks VLAN %u of %s", dev->name, vid, bond->name);
+	return 0;
+}
+
+static int check_group(struct net_device *bond, const struct mclag_vlans *vlans,
+		       const struct mclag_path_list *list, char *why)
+{
+	unsigned int i, j;
+
+	if (bond && check_bond(bond, why))
+		return -EINVAL;
+	for (i = 0; i < list->count; i++) {
+		struct net_device *dev = list->dev[i];
+
+		for (j = 0; j < i; j++)
+			if (list->dev[j] == dev)
+				return object(why, "ICL %s is named twice", dev->name);
+		if (check_icl(dev, why) || (bond && check_pair(bond, vlans, dev, why)))
+			return -EINVAL;
+	}
+	return 0;
+}
+
+/* @bond may be NULL. */
+int mclag_check_group(struct net_device *bond, const struct mclag_path_list *list,
+		      struct netlink_ext_ack *extack)
+{
+	struct mclag_vlans vlans = {};
+	char why[MCLAG_WHY_LEN];
+
+	mclag_vlans_read(&vlans, bond);
+	return refuse(extack, check_group(bond, &vlans, list, why), why);
+}
+
+int mclag_check_icl(struct net_device *dev, struct netlink_ext_ack *extack)
+{
+	char why[MCLAG_WHY_LEN];
+
+	return refuse(extack, check_icl(dev, why), why);
+}
+
+/* For a port that is about to join the group's bond. */
+int mclag_check_member(const struct mclag_group *group, struct net_device *dev,
+		       struct netlink_ext_ack *extack)
+{
+	char why[MCLAG_WHY_LEN];
+
+	if (mclag_icl_find(group->mn, dev->ifindex))
+		return mclag_refuse(extack, -EINVAL, "%s is an ICL", dev->name);
+	return refuse(extack, check_port(dev, why) ?:
+		      check_lower_ports(rtnl_dereference(group->bond), MCLAG_MAX_MEMBERS - 1, why),
+		      why);
+}
+
+/* For an ICL that is about to carry marks. */
+int mclag_check_room(const struct mclag_icl *icl, struct netlink_ext_ack *extack)
+{
+	char why[MCLAG_WHY_LEN];
+	struct mclag_group *group;
+	struct mclag_path *path;
+	struct mclag_icl *used;
+	unsigned long id;
+
+	xa_for_each(&icl->mn->groups, id, group) {
+		struct net_device *bond = rtnl_dereference(group->bond);
+
+		mclag_for_each_path(path, used, group)
+			if (used == icl && bond && check_mtu(bond, icl->dev, MCLAG_ENCAP_MARK, why))
+				return refuse(extack, -EINVAL, why);
+	}
+	return 0;
+}
+
+/* These are steps of an ordinary set-up, so they are never refused. */
+static int check_complete(const struct mclag_group *group, struct net_device *bond,
+			  const struct mclag_path_list *list, char *why)
+{
+	unsigned int i;
+
+	if (!list->count)
+		return object(why, "there is no ICL");
+	if (!bond)
+		return object(why, "%s is in no bond", group->dev->name);
+	if (!mclag_bridge_of(bond))
+		return object(why, "%s is on no bridge", bond->name);
+	if (!netif_running(group->dev))
+		return object(why, "%s is down", group->dev->name);
+	for (i = 0; i < list->count; i++)
+		if (!mclag_bridge_of(list->dev[i]))
+			return object(why, "ICL %s is on no bridge", list->dev[i]->name);
+	return 0;
+}
+
+static void recheck_group(struct mclag_group *group)
+{
+	struct net_device *bond = rtnl_dereference(group->bond);
+	struct mclag_member *member;
+	struct mclag_path_list list;
+	char why[MCLAG_WHY_LEN] = "";
+	bool news = group->vlans.stale;
+
+	if (!group->lacp)
+		mclag_for_each_member(member, group)
+			mclag_member_hold_static(member, !READ_ONCE(group->open));
+
+	if (group->vlans.stale)
+		mclag_vlans_read(&group->vlans, bond);
+	mclag_group_get_paths(group, NULL, &list);
+	if (!check_group(bond, &group->vlans, &list, why))
+		check_complete(group, bond, &list, why);
+
+	if (strcmp(why, group->fault)) {
+		if (*why && bond)
+			netdev_warn(bond, "mclag group %u: %s\n", group->id, why);
+		spin_lock_bh(&group->lock);
+		strscpy(group->fault, why, sizeof(group->fault));
+		spin_unlock_bh(&group->lock);
+		news = true;
+	}
+	if (news)
+		mclag_monitor_report(group);
+}
+
+void mclag_recheck_work(struct work_struct *work)
+{
+	struct mclag_net *mn = container_of(work, struct mclag_net, recheck);
+	struct mclag_group *group;
+	struct mclag_icl *icl;
+	unsigned long id;
+
+	rtnl_lock();
+	mclag_for_each_icl(icl, mn)
+		if (icl->vlans.stale)
+			mclag_vlans_read(&icl->vlans, icl->dev);
+	xa_for_each_marked(&mn->groups, id, group, MCLAG_RECHECK) {
+		xa_lock_bh(&mn->groups);
+		__xa_clear_mark(&mn->groups, id, MCLAG_RECHECK);
+		xa_unlock_bh(&mn->groups);
+		recheck_group(group);
+		cond_resched();
+	}
+	if (mclag_bridges_sync(mn))
+		pr_warn_ratelimited("mclag: no memory for a bridge's hooks\n");
+	rtnl_unlock();
+}
+
+/* NULL for every group. Safe wherever bottom halves may be disabled. */
+void mclag_recheck_later(struct mclag_net *mn, struct mclag_group *group)
+{
+	unsigned long id;
+
+	xa_lock_bh(&mn->groups);
+	if (group)
+		__xa_set_mark(&mn->groups, group->id, MCLAG_RECHECK);
+	else
+		xa_for_each(&mn->groups, id, group)
+			__xa_set_mark(&mn->groups, id, MCLAG_RECHECK);
+	xa_unlock_bh(&mn->groups);
+	schedule_work(&mn->recheck);
+}

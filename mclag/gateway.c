@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: GPL-2.0
+/* PEs that share a gateway address. A host answers one PE's ARP request or
+ * neighbour solicitation on whichever leg it likes, and the PE there keeps the
+ * answer. So every PE's stack gets a copy, marked for group 0.
+ */
+#include <linux/if_arp.h>
+#include <net/ndisc.h>
+
+#include "private.h"
+
+/* Set while the local stack takes a copy, which must not be copied again. */
+static DEFINE_PER_CPU(bool, delivering);
+
+static bool is_neighbour_answer(const struct sk_buff *skb)
+{
+	struct {
+		struct ipv6hdr ip;
+		u8 icmp_type;
+	} nd;
+	struct arphdr arp;
+
+	if (skb->protocol == htons(ETH_P_ARP))
+		return !skb_copy_bits(skb, 0, &arp, sizeof(arp)) && arp.ar_op == htons(ARPOP_REPLY);
+	return skb->protocol == htons(ETH_P_IPV6) &&
+	       !skb_copy_bits(skb, 0, &nd, offsetofend(typeof(nd), icmp_type)) &&
+	       nd.ip.nexthdr == IPPROTO_ICMPV6 && nd.icmp_type == NDISC_NEIGHBOUR_ADVERTISEMENT;
+}
+
+/* Along the tree, like any flood. */
+static void share(struct net_device *bridge, const struct mclag_icl *except, struct sk_buff *skb,
+		  u8 hops)
+{
+	struct mclag_mark mark = { .hops = hops };
+	struct mclag_icl *icl;
+
+	mclag_for_each_icl(icl, mclag_pernet(dev_net(bridge))) {
+		struct sk_buff *copy;
+
+		if (icl == except || READ_ONCE(icl->blocked) || mclag_bridge_of(icl->dev) != bridge)
+			continue;
+		copy = skb_clone(skb, GFP_ATOMIC);
+		if (!copy)
+			continue;
+		__skb_push(copy, -skb_mac_offset(copy));
+		skb_forward_csum(copy);
+		skb_clear_tstamp(copy);
+		copy = mclag_skb_mark(copy, &mark);
+		if (copy)
+			mclag_icl_xmit(icl, copy);
+	}
+}
+
+unsigned int mclag_gateway_ingress(void *priv, struct sk_buff *skb,
+				   const struct nf_hook_state *state)
+{
+	if (unlikely(is_neighbour_answer(skb)) && !__this_cpu_read(delivering) &&
+	    is_unicast_ether_addr(eth_hdr(skb)->h_dest))
+		share(state->in, NULL, skb, 1);
+	return NF_ACCEPT;
+}
+
+void mclag_gateway_receive(struct mclag_icl *in, struct sk_buff *skb,
+			   const struct mclag_mark *mark)
+{
+	struct net_device *bridge = mclag_bridge_of(in->dev);
+
+	__skb_pull(skb, ETH_HLEN);
+	if (!bridge || !netif_running(bridge) || READ_ONCE(in->blocked) ||
+	    !is_neighbour_answer(skb)) {
+		kfree_skb(skb);
+		return;
+	}
+	if (mark->hops < MCLAG_MAX_HOPS)
+		share(bridge, in, skb, mark->hops + 1);
+
+	skb->dev = bridge;
+	skb->pkt_type = ether_addr_equal(eth_hdr(skb)->h_dest, bridge->dev_addr) ?
+			PACKET_HOST : PACKET_OTHERHOST;
+	__this_cpu_write(delivering, true);
+	netif_receive_skb_core(skb);
+	__this_cpu_write(delivering, false);
+}

@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/module.h>
+#include <net/netns/generic.h>
+
+#include "private.h"
+
+#define CREATE_TRACE_POINTS
+#include "trace.h"
+
+static unsigned int mclag_net_id __read_mostly;
+
+struct mclag_net *mclag_pernet(const struct net *net)
+{
+	return net_generic(net, mclag_net_id);
+}
+
+static int __net_init mclag_net_init(struct net *net)
+{
+	struct mclag_net *mn = mclag_pernet(net);
+
+	mn->net = net;
+	xa_init_flags(&mn->groups, XA_FLAGS_LOCK_BH);
+	xa_init(&mn->bonds);
+	INIT_LIST_HEAD(&mn->icls);
+	INIT_LIST_HEAD(&mn->bridges);
+	INIT_WORK(&mn->recheck, mclag_recheck_work);
+	return 0;
+}
+
+/* The devices are gone by now, and have taken everything else with them. */
+static void __net_exit mclag_net_exit(struct net *net)
+{
+	struct mclag_net *mn = mclag_pernet(net);
+
+	cancel_work_sync(&mn->recheck);
+	WARN_ON_ONCE(!xa_empty(&mn->groups) || !xa_empty(&mn->bonds) ||
+		     !list_empty(&mn->icls) || !list_empty(&mn->bridges));
+}
+
+static struct pernet_operations mclag_net_ops = {
+	.init = mclag_net_init,
+	.exit = mclag_net_exit,
+	.id = &mclag_net_id,
+	.size = sizeof(struct mclag_net),
+};
+
+static int __init mclag_init(void)
+{
+	int err;
+
+	err = register_pernet_subsys(&mclag_net_ops);
+	if (err)
+		return err;
+	err = mclag_events_init();
+	if (err)
+		goto err_pernet;
+	err = genl_register_family(&mclag_family);
+	if (err)
+		goto err_events;
+	err = rtnl_link_register(&mclag_link_ops);
+	if (err)
+		goto err_genl;
+	return 0;
+
+err_genl:
+	genl_unregister_family(&mclag_family);
+err_events:
+	mclag_events_exit();
+err_pernet:
+	unregister_pernet_subsys(&mclag_net_ops);
+	return err;
+}
+
+static void __exit mclag_exit(void)
+{
+	rtnl_link_unregister(&mclag_link_ops);
+	genl_unregister_family(&mclag_family);
+	mclag_events_exit();
+	unregister_pernet_subsys(&mclag_net_ops);
+
+	/* A frame may still be inside a hook that is already unregistered. */
+	synchronize_net();
+}
+
+module_init(mclag_init);
+module_exit(mclag_exit);
+
+MODULE_DESCRIPTION("Multi-chassis link aggregation");
+MODULE_LICENSE("GPL");
+MODULE_ALIAS_RTNL_LINK(MCLAG_FAMILY_NAME);
+MODULE_ALIAS_GENL_FAMILY(MCLAG_FAMILY_NAME);

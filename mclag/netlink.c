@@ -1,0 +1,409 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Generic netlink requests that change something. Each checks all of its input
+ * before it touches anything.
+ */
+#include <linux/module.h>
+
+#include "private.h"
+
+struct setting {
+	const char *name;
+	u16 attr;
+	u16 offset;
+	u32 min;
+	u32 max;
+};
+
+#define SETTING(attr, name, field, min, max) \
+	{ name, MCLAG_A_GROUP_##attr, offsetof(struct mclag_config, field), min, max }
+
+static const struct setting settings[] = {
+	SETTING(MIN_LINKS, "min-links", min_links, 1, MCLAG_MAX_MEMBERS),
+	SETTING(HOLD_TIME, "hold-time", hold_time, 0, MCLAG_MAX_TIME),
+	SETTING(DAMP_PENALTY, "damp-penalty", damp.penalty, 0, MCLAG_MAX_TIME),
+	SETTING(DAMP_FLAPS, "damp-flaps", damp.flaps, 0, 1000),
+	SETTING(DAMP_MAX, "damp-max", damp.max, 0, MCLAG_MAX_TIME),
+	SETTING(HOP_LIMIT, "hop-limit", hop_limit, 1, MCLAG_MAX_HOPS),
+	SETTING(HOLD, "hold", hold, 0, MCLAG_HOLD_WATCHDOG),
+	SETTING(LACP_NODE, "lacp-node", lacp_node, 0, 2047),
+	SETTING(LACP_FALLBACK, "lacp-fallback", lacp_fallback, 0, 1),
+	SETTING(PASS_FLOODS, "pass-floods", pass_floods, 0, 1),
+	SETTING(YIELD_FLOODS, "yield-floods", yield_floods, 0, 1),
+};
+
+static const struct nla_policy path_policy[MCLAG_A_PATH_REACH + 1] = {
+	[MCLAG_A_PATH_IFINDEX] = { .type = NLA_U32 },
+	[MCLAG_A_PATH_REACH] = NLA_POLICY_MAX(NLA_U32, 1),
+};
+
+static const struct nla_policy id_policy[MCLAG_A_GROUP_ID + 1] = {
+	[MCLAG_A_GROUP_ID] = { .type = NLA_U32 },
+};
+
+static const struct nla_policy group_policy[MCLAG_A_GROUP_YIELD_FLOODS + 1] = {
+	[MCLAG_A_GROUP_ID] = { .type = NLA_U32 },
+	[MCLAG_A_GROUP_IFNAME] = { .type = NLA_NUL_STRING, .len = IFNAMSIZ - 1 },
+	[MCLAG_A_GROUP_BOND] = { .type = NLA_U32 },
+	[MCLAG_A_GROUP_PATH] = NLA_POLICY_NESTED(path_policy),
+	[MCLAG_A_GROUP_MIN_LINKS ... MCLAG_A_GROUP_HOLD] = { .type = NLA_U32 },
+	[MCLAG_A_GROUP_LACP_SYSTEM] = NLA_POLICY_ETH_ADDR,
+	[MCLAG_A_GROUP_LACP_NODE ... MCLAG_A_GROUP_YIELD_FLOODS] = { .type = NLA_U32 },
+};
+
+static const struct nla_policy icl_policy[MCLAG_A_ICL_HEARTBEAT + 1] = {
+	[MCLAG_A_ICL_IFINDEX] = { .type = NLA_U32 },
+	[MCLAG_A_ICL_ENCAP] = NLA_POLICY_MAX(NLA_U32, MCLAG_ENCAP_NONE),
+	[MCLAG_A_ICL_BLOCKED] = NLA_POLICY_MAX(NLA_U32, 1),
+	[MCLAG_A_ICL_RING] = NLA_POLICY_MAX(NLA_U32, 1),
+	[MCLAG_A_ICL_HEARTBEAT] = NLA_POLICY_MAX(NLA_U32, 10000),
+};
+
+static const struct nla_policy lease_policy[MCLAG_A_LEASE_MAX + 1] = {
+	[MCLAG_A_LEASE_TIME] = { .type = NLA_U32 },
+	[MCLAG_A_LEASE_RANK] = { .type = NLA_U64 },
+	[MCLAG_A_LEASE_RIVAL] = NLA_POLICY_MAX(NLA_U32, 1),
+};
+
+static u32 attr_or(const struct nlattr *attr, u32 otherwise)
+{
+	return attr ? nla_get_u32(attr) : otherwise;
+}
+
+int mclag_put_config(struct sk_buff *skb, const struct mclag_config *config)
+{
+	const struct setting *setting;
+
+	for (setting = settings; setting < settings + ARRAY_SIZE(settings); setting++)
+		if (nla_put(skb, setting->attr, sizeof(u32), (const void *)config + setting->offset))
+			return -EMSGSIZE;
+	return nla_put(skb, MCLAG_A_GROUP_LACP_SYSTEM, ETH_ALEN, config->lacp_system);
+}
+
+static int parse_config(struct genl_info *info, struct mclag_config *config)
+{
+	const struct setting *setting;
+	const struct nlattr *attr;
+
+	for (setting = settings; setting < settings + ARRAY_SIZE(settings); setting++) {
+		u32 *value = (void *)config + setting->offset;
+
+		attr = info->attrs[setting->attr];
+		*value = attr_or(attr, *value);
+		if (*value < setting->min || *value > setting->max) {
+			NL_SET_BAD_ATTR(info->extack, attr);
+			return mclag_refuse(info->extack, -ERANGE, "%s must be %u to %u",
+					    setting->name, setting->min, setting->max);
+		}
+	}
+
+	attr = info->attrs[MCLAG_A_GROUP_LACP_SYSTEM];
+	if (attr)
+		nla_memcpy(config->lacp_system, attr, ETH_ALEN);
+	if (is_multicast_ether_addr(config->lacp_system))
+		return mclag_refuse(info->extack, -EINVAL, "lacp-system must be unicast");
+	return 0;
+}
+
+static int parse_device(struct genl_info *info, const struct nlattr *attr, const char *role,
+			struct net_device **dev)
+{
+	if (!attr)
+		return mclag_refuse(info->extack, -EINVAL, "the %s's ifindex is needed", role);
+	*dev = __dev_get_by_index(genl_info_net(info), nla_get_u32(attr));
+	if (*dev)
+		return 0;
+	NL_SET_BAD_ATTR(info->extack, attr);
+	return mclag_refuse(info->extack, -ENODEV, "the %s does not exist", role);
+}
+
+static int parse_paths(struct genl_info *info, struct mclag_path_list *list)
+{
+	struct nlattr *tb[ARRAY_SIZE(path_policy)], *attr;
+	int err, left;
+
+	list->count = 0;
+	nlmsg_for_each_attr(attr, info->nlhdr, GENL_HDRLEN, left) {
+		if (nla_type(attr) != MCLAG_A_GROUP_PATH)
+			continue;
+		if (list->count == MCLAG_MAX_PATHS)
+			return mclag_refuse(info->extack, -E2BIG, "at most %u ICLs", MCLAG_MAX_PATHS);
+		err = nla_parse_nested(tb, ARRAY_SIZE(tb) - 1, attr, path_policy, info->extack) ?:
+		      parse_device(info, tb[MCLAG_A_PATH_IFINDEX], "ICL", &list->dev[list->count]);
+		if (err)
+			return err;
+		list->reach[list->count++] = attr_or(tb[MCLAG_A_PATH_REACH], true);
+	}
+	return 0;
+}
+
+/* @bond and @list come in as the group has them, and leave as it is to. */
+static int parse_topology(struct genl_info *info, struct net_device **bond,
+			  struct mclag_path_list *list)
+{
+	const struct nlattr *bond_attr = info->attrs[MCLAG_A_GROUP_BOND];
+	struct mclag_path_list old_list = *list;
+	struct net_device *old_bond = *bond;
+	struct mclag_group *owner;
+	int err = 0;
+
+	if (info->attrs[MCLAG_A_GROUP_PATH])
+		err = parse_paths(info, list);
+	if (bond_attr)
+		err = err ?: parse_device(info, bond_attr, "bond", bond);
+	if (err)
+		return err;
+
+	/* A fault that has arisen since must not stand in the way of a hold. */
+	if (*bond == old_bond && list->count == old_list.count &&
+	    !memcmp(list->dev, old_list.dev, list->count * sizeof(*list->dev)))
+		return 0;
+
+	if (old_bond && *bond != old_bond)
+		return mclag_refuse(info->extack, -EBUSY, "the group already has bond %s",
+				    old_bond->name);
+	owner = *bond != old_bond ? mclag_group_of_bond(*bond) : NULL;
+	if (owner)
+		return mclag_refuse(info->extack, -EBUSY, "%s is group %u's bond", (*bond)->name,
+				    owner->id);
+	return mclag_check_group(*bond, list, info->extack);
+}
+
+static int enslave(struct mclag_group *group, struct net_device *bond,
+		   struct netlink_ext_ack *extack)
+{
+	int err;
+
+	dev_close(group->dev);
+	err = bond->netdev_ops->ndo_add_slave(bond, group->dev, extack);
+	if (err && !extack->_msg)
+		NL_SET_ERR_MSG_FMT_MOD(extack, "%s did not take the stand-in", bond->name);
+	return err;
+}
+
+static int group_new(struct genl_info *info)
+{
+	const struct nlattr *name = info->attrs[MCLAG_A_GROUP_IFNAME];
+	u32 id = attr_or(info->attrs[MCLAG_A_GROUP_ID], 0);
+	struct mclag_path_list list = {};
+	struct net_device *dev, *bond = NULL;
+	struct mclag_group *group;
+	char ifname[IFNAMSIZ];
+	int err;
+
+	if (name)
+		nla_strscpy(ifname, name, sizeof(ifname));
+	else
+		snprintf(ifname, sizeof(ifname), "mclag%u", id);
+	dev = alloc_netdev(sizeof(*group), ifname, name ? NET_NAME_USER : NET_NAME_PREDICTABLE,
+			   mclag_link_ops.setup);
+	if (!dev)
+		return -ENOMEM;
+	dev_net_set(dev, genl_info_net(info));
+	dev->rtnl_link_ops = &mclag_link_ops;
+	group = netdev_priv(dev);
+
+	err = parse_config(info, &group->config) ?: parse_topology(info, &bond, &list);
+	group->orphan = !bond;
+	err = err ?: mclag_group_register(group, id, &list, info->extack);
+	if (err) {
+		free_netdev(dev);
+		return err;
+	}
+
+	err = bond ? enslave(group, bond, info->extack) : 0;
+	if (err)
+		unregister_netdevice(dev);
+	return err;
+}
+
+static int find_group(struct genl_info *info, struct mclag_group **group)
+{
+	u32 id = attr_or(info->attrs[MCLAG_A_GROUP_ID], 0);
+
+	*group = xa_load(&mclag_pernet(genl_info_net(info))->groups, id);
+	return *group ? 0 : mclag_refuse(info->extack, -ENOENT, "there is no group %u", id);
+}
+
+static int group_set(struct genl_info *info)
+{
+	struct mclag_path_list list, old_list = {};
+	struct mclag_config config, old_config;
+	struct mclag_group *group;
+	struct net_device *bond;
+	unsigned int i;
+	int err;
+
+	err = find_group(info, &group);
+	if (err)
+		return err;
+	if (info->attrs[MCLAG_A_GROUP_IFNAME])
+		return mclag_refuse(info->extack, -EINVAL, "rename the stand-in with ip link");
+	bond = rtnl_dereference(group->bond);
+	old_config = group->config;
+	config = old_config;
+	mclag_group_get_paths(group, NULL, &old_list);
+	list = old_list;
+	err = parse_config(info, &config) ?: parse_topology(info, &bond, &list);
+	if (err)
+		return err;
+
+	/* Keep the old ICLs, so that going back to them cannot fail. */
+	for (i = 0; i < old_list.count; i++)
+		mclag_icl_get(old_list.dev[i]);
+
+	/* A new bond's members must be held, if at all, from the first moment. */
+	err = mclag_group_set_paths(group, &list);
+	if (!err)
+		mclag_group_configure(group, &config, info->attrs[MCLAG_A_GROUP_HOLD]);
+	if (!err && bond != rtnl_dereference(group->bond)) {
+		err = enslave(group, bond, info->extack);
+		if (err) {
+			mclag_group_set_paths(group, &old_list);
+			mclag_group_configure(group, &old_config, true);
+		}
+	}
+
+	for (i = 0; i < old_list.count; i++)
+		mclag_icl_put(mclag_icl_find(group->mn, old_list.dev[i]->ifindex));
+	mclag_recheck_later(group->mn, group);
+	return err;
+}
+
+static int group_del(struct genl_info *info)
+{
+	struct mclag_group *group;
+	int err = find_group(info, &group);
+
+	if (!err)
+		unregister_netdevice(group->dev);
+	return err;
+}
+
+static int icl_set(struct genl_info *info)
+{
+	struct nlattr **tb = info->attrs;
+	struct net_device *dev;
+	struct mclag_icl *icl;
+	u32 encap;
+	int err;
+
+	err = parse_device(info, tb[MCLAG_A_ICL_IFINDEX], "ICL", &dev);
+	if (!err && !mclag_icl_find(mclag_pernet(dev_net(dev)), dev->ifindex))
+		err = mclag_check_icl(dev, info->extack);
+	if (err)
+		return err;
+	icl = mclag_icl_get(dev);
+	if (IS_ERR(icl))
+		return PTR_ERR(icl);
+
+	encap = attr_or(tb[MCLAG_A_ICL_ENCAP], icl->encap);
+	if (encap != icl->encap && encap == MCLAG_ENCAP_MARK)
+		err = mclag_check_room(icl, info->extack);
+	if (!err) {
+		if (encap != icl->encap)
+			mclag_recheck_later(icl->mn, NULL);
+		WRITE_ONCE(icl->encap, encap);
+
+		spin_lock_bh(&icl->lock);
+		icl->ring = attr_or(tb[MCLAG_A_ICL_RING], icl->ring);
+		WRITE_ONCE(icl->blocked, attr_or(tb[MCLAG_A_ICL_BLOCKED], icl->blocked) ||
+			   (icl->ring && !icl->alive));
+		mclag_beacon_set_interval(icl, attr_or(tb[MCLAG_A_ICL_HEARTBEAT], icl->heartbeat));
+		spin_unlock_bh(&icl->lock);
+
+		mclag_icl_set_pinned(icl, true);
+		mclag_beacon_refresh(icl);
+	}
+	mclag_icl_put(icl);
+	return err;
+}
+
+static int icl_del(struct genl_info *info)
+{
+	struct net_device *dev;
+	struct mclag_icl *icl;
+	int err;
+
+	err = parse_device(info, info->attrs[MCLAG_A_ICL_IFINDEX], "ICL", &dev);
+	if (err)
+		return err;
+	icl = mclag_icl_find(mclag_pernet(dev_net(dev)), dev->ifindex);
+	if (!icl)
+		return mclag_refuse(info->extack, -ENOENT, "%s is not an ICL", dev->name);
+	if (icl->users > icl->pinned)
+		return mclag_refuse(info->extack, -EBUSY, "a group uses ICL %s", dev->name);
+	mclag_icl_set_pinned(icl, false);
+	return 0;
+}
+
+static int change_doit(struct sk_buff *skb, struct genl_info *info)
+{
+	static int (*const handlers[])(struct genl_info *info) = {
+		[MCLAG_CMD_GROUP_NEW] = group_new,
+		[MCLAG_CMD_GROUP_SET] = group_set,
+		[MCLAG_CMD_GROUP_DEL] = group_del,
+		[MCLAG_CMD_ICL_SET] = icl_set,
+		[MCLAG_CMD_ICL_DEL] = icl_del,
+	};
+	int err;
+
+	rtnl_lock();
+	err = handlers[info->genlhdr->cmd](info);
+	rtnl_unlock();
+	if (err == -ENOMEM && !info->extack->_msg)
+		NL_SET_ERR_MSG_MOD(info->extack, "out of memory");
+	return err;
+}
+
+static int lease_set_doit(struct sk_buff *skb, struct genl_info *info)
+{
+	struct nlattr **tb = info->attrs;
+
+	if (!tb[MCLAG_A_LEASE_TIME] || !tb[MCLAG_A_LEASE_RANK])
+		return mclag_refuse(info->extack, -EINVAL, "time and rank are needed");
+
+	guard(rcu)();
+	mclag_lease_renew(mclag_pernet(genl_info_net(info)), nla_get_u32(tb[MCLAG_A_LEASE_TIME]),
+			  nla_get_u64(tb[MCLAG_A_LEASE_RANK]), attr_or(tb[MCLAG_A_LEASE_RIVAL], 0));
+	return 0;
+}
+
+#define CHANGE_OP(command, handler, attrs, last) {				\
+	.cmd = command, .doit = handler, .policy = attrs, .maxattr = last,	\
+	.flags = GENL_UNS_ADMIN_PERM }
+
+static const struct genl_ops ops[] = {
+	{
+		.cmd = MCLAG_CMD_GROUP_GET,
+		.doit = mclag_group_get_doit,
+		.dumpit = mclag_group_get_dumpit,
+		.policy = id_policy,
+		.maxattr = MCLAG_A_GROUP_ID,
+	},
+	{
+		.cmd = MCLAG_CMD_ICL_GET,
+		.dumpit = mclag_icl_get_dumpit,
+	},
+	CHANGE_OP(MCLAG_CMD_GROUP_NEW, change_doit, group_policy, MCLAG_A_GROUP_YIELD_FLOODS),
+	CHANGE_OP(MCLAG_CMD_GROUP_SET, change_doit, group_policy, MCLAG_A_GROUP_YIELD_FLOODS),
+	CHANGE_OP(MCLAG_CMD_GROUP_DEL, change_doit, id_policy, MCLAG_A_GROUP_ID),
+	CHANGE_OP(MCLAG_CMD_ICL_SET, change_doit, icl_policy, MCLAG_A_ICL_HEARTBEAT),
+	CHANGE_OP(MCLAG_CMD_ICL_DEL, change_doit, icl_policy, MCLAG_A_ICL_IFINDEX),
+	CHANGE_OP(MCLAG_CMD_LEASE_SET, lease_set_doit, lease_policy, MCLAG_A_LEASE_MAX),
+};
+
+static const struct genl_multicast_group multicast_groups[] = {
+	{ .name = MCLAG_MCGRP_EVENTS },
+};
+
+struct genl_family mclag_family __ro_after_init = {
+	.name = MCLAG_FAMILY_NAME,
+	.version = MCLAG_FAMILY_VERSION,
+	.module = THIS_MODULE,
+	.netnsok = true,
+	.parallel_ops = true,
+	.ops = ops,
+	.n_ops = ARRAY_SIZE(ops),
+	.mcgrps = multicast_groups,
+	.n_mcgrps = ARRAY_SIZE(multicast_groups),
+};

@@ -1,0 +1,253 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Generic netlink replies and notifications. RCU is enough for all of them, so
+ * a failover is reported while something else holds RTNL.
+ */
+#include "private.h"
+
+#define VLANS_TEXT_LEN	64
+
+static int put_stats(struct sk_buff *skb, const struct mclag_group *group)
+{
+	struct nlattr *nest = nla_nest_start(skb, MCLAG_A_GROUP_STATS);
+	int attr, cpu;
+
+	if (!nest)
+		return -EMSGSIZE;
+	for (attr = 1; attr < MCLAG_A_STATS_PAD; attr++) {
+		u64 sum = 0;
+
+		for_each_possible_cpu(cpu)
+			sum += READ_ONCE(per_cpu_ptr(group->stats, cpu)->count[attr]);
+		if (nla_put_u64_64bit(skb, attr, sum, MCLAG_A_STATS_PAD))
+			return -EMSGSIZE;
+	}
+	nla_nest_end(skb, nest);
+	return 0;
+}
+
+static int put_member(struct sk_buff *skb, const struct mclag_member *member, u64 now)
+{
+	struct nlattr *nest = nla_nest_start(skb, MCLAG_A_GROUP_MEMBER);
+
+	if (!nest ||
+	    nla_put_u32(skb, MCLAG_A_MEMBER_IFINDEX, member->dev->ifindex) ||
+	    nla_put_string(skb, MCLAG_A_MEMBER_IFNAME, member->dev->name) ||
+	    nla_put_u32(skb, MCLAG_A_MEMBER_STATE, member->state) ||
+	    nla_put_u32(skb, MCLAG_A_MEMBER_FLAPS, member->damp.flaps) ||
+	    nla_put_u32(skb, MCLAG_A_MEMBER_DAMP_LEFT,
+			mclag_damp_left(&member->damp, &member->group->config.damp, now)))
+		return -EMSGSIZE;
+	if (!is_zero_ether_addr(member->partner.system) &&
+	    (nla_put(skb, MCLAG_A_MEMBER_PARTNER_SYSTEM, ETH_ALEN, member->partner.system) ||
+	     nla_put_u32(skb, MCLAG_A_MEMBER_PARTNER_KEY, ntohs(member->partner.key))))
+		return -EMSGSIZE;
+	nla_nest_end(skb, nest);
+	return 0;
+}
+
+static int put_paths(struct sk_buff *skb, struct mclag_group *group)
+{
+	struct mclag_icl *icl, *selected;
+	struct mclag_path *path;
+	enum mclag_grade grade;
+
+	selected = mclag_best_icl(group, NULL, &grade);
+	mclag_for_each_path(path, icl, group) {
+		struct nlattr *nest = nla_nest_start(skb, MCLAG_A_GROUP_PATH);
+
+		if (!nest ||
+		    nla_put_u32(skb, MCLAG_A_PATH_IFINDEX, icl->ifindex) ||
+		    nla_put_string(skb, MCLAG_A_PATH_IFNAME, icl->dev->name) ||
+		    nla_put_u32(skb, MCLAG_A_PATH_REACH, path->reach) ||
+		    nla_put_u32(skb, MCLAG_A_PATH_DEAD_END, path->dead_end) ||
+		    nla_put_u32(skb, MCLAG_A_PATH_UP, READ_ONCE(icl->alive)) ||
+		    nla_put_u32(skb, MCLAG_A_PATH_SELECTED, icl == selected))
+			return -EMSGSIZE;
+		nla_nest_end(skb, nest);
+	}
+	return 0;
+}
+
+static int put_bond(struct sk_buff *skb, const struct mclag_group *group)
+{
+	const struct net_device *bond = rcu_dereference(group->bond);
+	const struct mclag_vlans *vlans = &group->vlans;
+	char text[VLANS_TEXT_LEN];
+
+	if (!bond)
+		return 0;
+	if (snprintf(text, sizeof(text), "%*pbl", VLAN_N_VID, vlans->all) >= sizeof(text))
+		strscpy(text + sizeof(text) - sizeof("..."), "...", sizeof("..."));
+	return nla_put_u32(skb, MCLAG_A_GROUP_BOND, bond->ifindex) ||
+	       nla_put_string(skb, MCLAG_A_GROUP_BOND_NAME, bond->name) ||
+	       nla_put_u32(skb, MCLAG_A_GROUP_LACP, READ_ONCE(group->lacp)) ||
+	       nla_put_u32(skb, MCLAG_A_GROUP_MTU, READ_ONCE(bond->mtu)) ||
+	       nla_put_string(skb, MCLAG_A_GROUP_VLANS, text) ||
+	       nla_put_u32(skb, MCLAG_A_GROUP_VLAN_COUNT, bitmap_weight(vlans->all, VLAN_N_VID)) ||
+	       nla_put_u32(skb, MCLAG_A_GROUP_VLAN_DIGEST, READ_ONCE(vlans->digest));
+}
+
+static int put_state(struct sk_buff *skb, struct mclag_group *group)
+{
+	const struct mclag_fsm *fsm = &group->fsm;
+	u32 hold_time = group->config.hold_time;
+	u64 now = mclag_now(), age = now - fsm->since;
+	struct mclag_member *member;
+
+	lockdep_assert_held(&group->lock);
+
+	mclag_for_each_member(member, group)
+		if (put_member(skb, member, now))
+			return -EMSGSIZE;
+	return mclag_put_config(skb, &group->config) || put_paths(skb, group) ||
+	       nla_put_u32(skb, MCLAG_A_GROUP_STATE, fsm->state) ||
+	       nla_put_u32(skb, MCLAG_A_GROUP_CAUSE, fsm->cause) ||
+	       nla_put_u64_64bit(skb, MCLAG_A_GROUP_STATE_AGE, age, MCLAG_A_GROUP_PAD) ||
+	       nla_put_u32(skb, MCLAG_A_GROUP_HOLD_LEFT,
+			   fsm->state == MCLAG_STATE_LEAVING && age < hold_time ?
+			   hold_time - age : 0) ||
+	       (*group->fault && nla_put_string(skb, MCLAG_A_GROUP_FAULT, group->fault));
+}
+
+static int finish(struct sk_buff *skb, void *header, bool overflowed)
+{
+	if (overflowed) {
+		genlmsg_cancel(skb, header);
+		return -EMSGSIZE;
+	}
+	genlmsg_end(skb, header);
+	return 0;
+}
+
+static int fill_group(struct sk_buff *skb, struct mclag_group *group, u32 portid, u32 seq,
+		      int flags, u8 cmd)
+{
+	void *header = genlmsg_put(skb, portid, seq, &mclag_family, flags, cmd);
+	bool overflowed;
+
+	if (!header)
+		return -EMSGSIZE;
+	spin_lock_bh(&group->lock);
+	overflowed = nla_put_u32(skb, MCLAG_A_GROUP_ID, group->id) || put_state(skb, group);
+	spin_unlock_bh(&group->lock);
+	return finish(skb, header, overflowed ||
+		      nla_put_u32(skb, MCLAG_A_GROUP_IFINDEX, group->dev->ifindex) ||
+		      nla_put_string(skb, MCLAG_A_GROUP_IFNAME, group->dev->name) ||
+		      put_bond(skb, group) || put_stats(skb, group));
+}
+
+static int put_counter(struct sk_buff *skb, int attr, const atomic_long_t *counter)
+{
+	return nla_put_u64_64bit(skb, attr, atomic_long_read(counter), MCLAG_A_ICL_PAD);
+}
+
+static int fill_icl(struct sk_buff *skb, struct mclag_icl *icl, u32 portid, u32 seq, int flags,
+		    u8 cmd)
+{
+	void *header = genlmsg_put(skb, portid, seq, &mclag_family, flags, cmd);
+
+	if (!header)
+		return -EMSGSIZE;
+	return finish(skb, header,
+		      nla_put_u32(skb, MCLAG_A_ICL_IFINDEX, icl->ifindex) ||
+		      nla_put_string(skb, MCLAG_A_ICL_IFNAME, icl->dev->name) ||
+		      nla_put_u32(skb, MCLAG_A_ICL_ENCAP, READ_ONCE(icl->encap)) ||
+		      nla_put_u32(skb, MCLAG_A_ICL_BLOCKED, READ_ONCE(icl->blocked)) ||
+		      nla_put_u32(skb, MCLAG_A_ICL_RING, READ_ONCE(icl->ring)) ||
+		      nla_put_u32(skb, MCLAG_A_ICL_HEARTBEAT, READ_ONCE(icl->heartbeat)) ||
+		      nla_put_u32(skb, MCLAG_A_ICL_ALIVE, READ_ONCE(icl->alive)) ||
+		      nla_put_u32(skb, MCLAG_A_ICL_PEER_FLAGS, READ_ONCE(icl->peer_flags)) ||
+		      put_counter(skb, MCLAG_A_ICL_DROP_FORGED, &icl->drop_forged) ||
+		      put_counter(skb, MCLAG_A_ICL_DROP_UNKNOWN, &icl->drop_unknown) ||
+		      put_counter(skb, MCLAG_A_ICL_DROP_BLOCKED, &icl->drop_blocked));
+}
+
+int mclag_group_get_doit(struct sk_buff *request, struct genl_info *info)
+{
+	const struct nlattr *attr = info->attrs[MCLAG_A_GROUP_ID];
+	u32 id = attr ? nla_get_u32(attr) : 0;
+	struct mclag_group *group;
+	struct sk_buff *skb;
+	int err;
+
+	skb = genlmsg_new(GENLMSG_DEFAULT_SIZE, GFP_KERNEL);
+	if (!skb)
+		return -ENOMEM;
+	rcu_read_lock();
+	group = xa_load(&mclag_pernet(genl_info_net(info))->groups, id);
+	if (group)
+		err = fill_group(skb, group, info->snd_portid, info->snd_seq, 0,
+				 MCLAG_CMD_GROUP_GET);
+	else
+		err = mclag_refuse(info->extack, -ENOENT, "there is no group %u", id);
+	rcu_read_unlock();
+
+	if (!err)
+		return genlmsg_reply(skb, info);
+	nlmsg_free(skb);
+	return err;
+}
+
+int mclag_group_get_dumpit(struct sk_buff *skb, struct netlink_callback *cb)
+{
+	struct mclag_net *mn = mclag_pernet(sock_net(skb->sk));
+	struct mclag_group *group;
+	unsigned long id;
+
+	guard(rcu)();
+	xa_for_each_start(&mn->groups, id, group, cb->args[0]) {
+		if (fill_group(skb, group, NETLINK_CB(cb->skb).portid, cb->nlh->nlmsg_seq,
+			       NLM_F_MULTI, MCLAG_CMD_GROUP_GET))
+			return skb->len ?: -EMSGSIZE;
+		cb->args[0] = id + 1;
+	}
+	return skb->len;
+}
+
+int mclag_icl_get_dumpit(struct sk_buff *skb, struct netlink_callback *cb)
+{
+	struct mclag_icl *icl;
+	long position = 0;
+
+	guard(rcu)();
+	mclag_for_each_icl(icl, mclag_pernet(sock_net(skb->sk))) {
+		if (position++ < cb->args[0])
+			continue;
+		if (fill_icl(skb, icl, NETLINK_CB(cb->skb).portid, cb->nlh->nlmsg_seq, NLM_F_MULTI,
+			     MCLAG_CMD_ICL_GET))
+			break;
+		cb->args[0] = position;
+	}
+	return skb->len;
+}
+
+/* Listeners that miss one get ENOBUFS, and must dump. */
+static void broadcast(struct net *net, struct sk_buff *skb, int err)
+{
+	if (err) {
+		nlmsg_free(skb);
+		genl_set_err(&mclag_family, net, 0, 0, -ENOBUFS);
+	} else {
+		genlmsg_multicast_netns(&mclag_family, net, skb, 0, 0, GFP_ATOMIC);
+	}
+}
+
+void mclag_group_notify(struct mclag_group *group, u8 cmd)
+{
+	struct net *net = group->mn->net;
+	struct sk_buff *skb;
+
+	if (!genl_has_listeners(&mclag_family, net, 0))
+		return;
+	guard(rcu)();
+	skb = genlmsg_new(GENLMSG_DEFAULT_SIZE, GFP_ATOMIC);
+	broadcast(net, skb, skb ? fill_group(skb, group, 0, 0, 0, cmd) : -ENOMEM);
+}
+
+void mclag_icl_notify(struct mclag_icl *icl)
+{
+	struct sk_buff *skb = genlmsg_new(GENLMSG_DEFAULT_SIZE, GFP_ATOMIC);
+
+	broadcast(icl->mn->net, skb,
+		  skb ? fill_icl(skb, icl, 0, 0, 0, MCLAG_CMD_ICL_CHANGE_NTF) : -ENOMEM);
+}

@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The stand-in: the slave that takes the ICL's place in a bond. It always has
+ * carrier, so the bond never loses its own and the bridge never flushes.
+ */
+#include <linux/ethtool.h>
+
+#include "private.h"
+
+/* Everything, so that the bond keeps all its offloads. Frames are finished by
+ * the member or the ICL that they really leave by.
+ */
+#define STANDIN_FEATURES (NETIF_F_SG | NETIF_F_FRAGLIST | NETIF_F_HW_CSUM | NETIF_F_RXCSUM | \
+			  NETIF_F_SCTP_CRC | NETIF_F_HIGHDMA | NETIF_F_GSO_SOFTWARE |       \
+			  NETIF_F_GSO_ENCAP_ALL)
+
+static int standin_init(struct net_device *dev)
+{
+	struct mclag_group *group = netdev_priv(dev);
+
+	group->stats = alloc_percpu(struct mclag_stats);
+	return group->stats ? 0 : -ENOMEM;
+}
+
+static void standin_uninit(struct net_device *dev)
+{
+	mclag_group_unregister(netdev_priv(dev));
+}
+
+static void standin_free(struct net_device *dev)
+{
+	struct mclag_group *group = netdev_priv(dev);
+
+	/* The last frames may have queued it again. */
+	cancel_delayed_work_sync(&group->monitor);
+	free_percpu(group->stats);
+}
+
+/* The egress hook has taken every frame that passed it; a few ways in do not. */
+static netdev_tx_t standin_xmit(struct sk_buff *skb, struct net_device *dev)
+{
+	rcu_read_lock();
+	mclag_steer(netdev_priv(dev), skb);
+	rcu_read_unlock();
+	return NETDEV_TX_OK;
+}
+
+static int standin_get_iflink(const struct net_device *dev)
+{
+	struct mclag_group *group = netdev_priv(dev);
+	struct mclag_icl *icl;
+
+	guard(rcu)();
+	icl = mclag_path_icl(&group->paths[0]);
+	return icl ? icl->ifindex : 0;
+}
+
+static const struct net_device_ops standin_ops = {
+	.ndo_init = standin_init,
+	.ndo_uninit = standin_uninit,
+	.ndo_start_xmit = standin_xmit,
+	.ndo_get_iflink = standin_get_iflink,
+	.ndo_get_stats64 = dev_get_tstats64,
+	.ndo_set_mac_address = eth_mac_addr,
+	.ndo_features_check = passthru_features_check,
+};
+
+/* 802.3ad ignores a slave with no speed, and counts this one's only while it
+ * has no other. balance-xor would add it to its own all the time.
+ */
+static int standin_get_link_ksettings(struct net_device *dev, struct ethtool_link_ksettings *cmd)
+{
+	struct mclag_group *group = netdev_priv(dev);
+
+	cmd->base.speed = rcu_access_pointer(group->bond) && !group->lacp ? SPEED_UNKNOWN : SPEED_10;
+	cmd->base.duplex = DUPLEX_FULL;
+	cmd->base.port = PORT_OTHER;
+	return 0;
+}
+
+static const struct ethtool_ops standin_ethtool_ops = {
+	.get_link = ethtool_op_get_link,
+	.get_link_ksettings = standin_get_link_ksettings,
+};
+
+static void standin_setup(struct net_device *dev)
+{
+	ether_setup(dev);
+	eth_hw_addr_random(dev);
+	dev->netdev_ops = &standin_ops;
+	dev->ethtool_ops = &standin_ethtool_ops;
+	dev->needs_free_netdev = true;
+	dev->priv_destructor = standin_free;
+	dev->pcpu_stat_type = NETDEV_PCPU_STAT_TSTATS;
+	dev->max_mtu = ETH_MAX_MTU;
+	dev->priv_flags &= ~IFF_TX_SKB_SHARING;
+	dev->priv_flags |= IFF_NO_QUEUE | IFF_LIVE_ADDR_CHANGE;
+	dev->features = STANDIN_FEATURES | NETIF_F_HW_VLAN_CTAG_TX | NETIF_F_HW_VLAN_STAG_TX;
+	dev->vlan_features = STANDIN_FEATURES;
+	dev->hw_enc_features = STANDIN_FEATURES;
+	dev->mpls_features = STANDIN_FEATURES;
+	netif_set_tso_max_size(dev, GSO_MAX_SIZE);
+	netdev_set_lltx(dev);
+	netdev_set_netns_immutable(dev);
+	mclag_group_init(netdev_priv(dev), dev);
+}
+
+static int standin_newlink(struct net *src_net, struct net_device *dev, struct nlattr *tb[],
+			   struct nlattr *data[], struct netlink_ext_ack *extack)
+{
+	struct mclag_path_list list = { .reach = { true }, .count = 1 };
+	int err;
+
+	if (!tb[IFLA_LINK] || !tb[IFLA_GROUP])
+		return mclag_refuse(extack, -EINVAL, "link (the ICL) and group (its ID) are needed");
+	if (src_net != dev_net(dev) || tb[IFLA_LINK_NETNSID])
+		return mclag_refuse(extack, -EXDEV, "the ICL must be in the same namespace");
+	list.dev[0] = __dev_get_by_index(src_net, nla_get_u32(tb[IFLA_LINK]));
+	if (!list.dev[0])
+		return mclag_refuse(extack, -ENODEV, "the ICL does not exist");
+
+	err = mclag_check_group(NULL, &list, extack);
+	return err ?: mclag_group_register(netdev_priv(dev), dev->group, &list, extack);
+}
+
+struct rtnl_link_ops mclag_link_ops __read_mostly = {
+	.kind = MCLAG_FAMILY_NAME,
+	.priv_size = sizeof(struct mclag_group),
+	.setup = standin_setup,
+	.newlink = standin_newlink,
+};
+
+struct mclag_group *mclag_group_of_standin(const struct net_device *dev)
+{
+	return dev->netdev_ops == &standin_ops ? netdev_priv(dev) : NULL;
+}

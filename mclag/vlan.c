@@ -1,0 +1,258 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What the module needs from the bridge: a port's VLANs, a frame's VLAN, and
+ * the FDB.
+ *
+ * A frame reaches us after the bridge has stripped the tag of a VLAN that is
+ * untagged on the port. Usually there is one such VLAN. Where there are more,
+ * and only there, each frame's tag is noted as it enters the bridge.
+ */
+#include <linux/if_bridge.h>
+#include <linux/jhash.h>
+#include <linux/netfilter_bridge.h>
+
+#include "private.h"
+
+/**
+ * struct mclag_bridge - the master of an ICL
+ * @list: in mclag_net.bridges
+ * @gateway: hook for frames that the bridge passes up
+ * @noting: @note is registered
+ * @note: hooks for frames from its ports and from its own stack
+ * @rcu: frees it
+ */
+struct mclag_bridge {
+	struct list_head list;
+	struct nf_hook_ops gateway;
+	bool noting;
+	struct nf_hook_ops note[2];
+	struct rcu_head rcu;
+};
+
+/* The frame that this CPU is bridging. Its clones share @head. */
+struct entry_note {
+	const void *head;
+	int ifindex;
+	__be16 tpid;
+	u16 vid;
+};
+
+static DEFINE_PER_CPU(struct entry_note, last_entry);
+
+static unsigned int note_entry(void *priv, struct sk_buff *skb, const struct nf_hook_state *state)
+{
+	struct entry_note *note = this_cpu_ptr(&last_entry);
+	u16 tci = 0;
+
+	note->head = skb->head;
+	note->ifindex = skb->dev->ifindex;
+	if (skb_vlan_tag_present(skb)) {
+		note->tpid = skb->vlan_proto;
+		tci = skb_vlan_tag_get(skb);
+	} else if (state->out && skb_headlen(skb) >= VLAN_ETH_HLEN) {
+		note->tpid = skb_vlan_eth_hdr(skb)->h_vlan_proto;
+		tci = ntohs(skb_vlan_eth_hdr(skb)->h_vlan_TCI);
+	}
+	note->vid = tci & VLAN_VID_MASK;
+	return NF_ACCEPT;
+}
+
+/* 0 if the bridge does not filter. */
+static __be16 bridge_tpid(const struct net_device *bridge)
+{
+	u16 proto;
+
+	if (!bridge || !br_vlan_enabled(bridge) || br_vlan_get_proto(bridge, &proto))
+		return 0;
+	return htons(proto);
+}
+
+/* 0 if the frame was queued since, or copied. */
+static u16 noted_vlan(const struct net_device *port, __be16 tpid, const struct sk_buff *skb)
+{
+	const struct entry_note *note = this_cpu_ptr(&last_entry);
+	struct net_device *entry;
+	u16 vid = 0;
+
+	if (note->head != skb->head)
+		return 0;
+	if (note->vid && note->tpid == tpid)
+		return note->vid;
+	entry = dev_get_by_index_rcu(dev_net(port), note->ifindex);
+	if (entry)
+		br_vlan_get_pvid_rcu(entry, &vid);
+	return vid;
+}
+
+static bool is_untagged(const struct net_device *port, u16 vid)
+{
+	struct bridge_vlan_info info;
+
+	return vid && !br_vlan_get_info_rcu(port, vid, &info) &&
+	       info.flags & BRIDGE_VLAN_INFO_UNTAGGED;
+}
+
+/* The VLAN of a frame that the bridge has sent to @port; 0 on a plain bridge. */
+u16 mclag_vlan_of(struct net_device *port, const struct mclag_vlans *vlans,
+		  const struct sk_buff *skb)
+{
+	__be16 tpid = bridge_tpid(mclag_bridge_of(port));
+	u16 vid;
+
+	if (!tpid)
+		return 0;
+	if (skb_vlan_tag_present(skb))
+		return skb_vlan_tag_get_id(skb);
+	if (READ_ONCE(vlans->ambiguous)) {
+		vid = noted_vlan(port, tpid, skb);
+		if (is_untagged(port, vid))
+			return vid;
+	}
+	return READ_ONCE(vlans->native);
+}
+
+/* Tags a frame as the bridge would for @port. False if it would not send it. */
+bool mclag_vlan_tag_for(struct net_device *port, struct sk_buff *skb, u16 vid, u8 priority)
+{
+	__be16 tpid = bridge_tpid(mclag_bridge_of(port));
+	struct bridge_vlan_info info;
+
+	if (!tpid || !vid)
+		return !tpid && !vid;
+	if (br_vlan_get_info_rcu(port, vid, &info))
+		return false;
+	if (info.flags & BRIDGE_VLAN_INFO_UNTAGGED)
+		__vlan_hwaccel_clear_tag(skb);
+	else
+		__vlan_hwaccel_put_tag(skb, tpid, priority << MCLAG_MARK_SHIFT | vid);
+	return true;
+}
+
+/* Where the bridge of @port has @addr. br_fdb_find_port() needs RTNL; this is
+ * the same lookup under RCU.
+ */
+const struct net_device *mclag_fdb_port(struct net_device *port, const u8 *addr, u16 vid)
+{
+	struct net_device *bridge = mclag_bridge_of(port);
+	struct net_device_path_ctx ctx = { .dev = bridge, .num_vlans = 1 };
+	struct net_device_path path = {};
+
+	if (!bridge || is_multicast_ether_addr(addr))
+		return NULL;
+	ether_addr_copy(ctx.daddr, addr);
+	ctx.vlan[0].id = vid;
+	ctx.vlan[0].proto = bridge_tpid(bridge);
+	return bridge->netdev_ops->ndo_fill_forward_path(&ctx, &path) ? NULL : ctx.dev;
+}
+
+void mclag_vlans_read(struct mclag_vlans *vlans, struct net_device *port)
+{
+	bool filters = bridge_tpid(mclag_bridge_of(port));
+	u16 vid, native = 0, untagged = 0;
+	struct bridge_vlan_info info;
+	u32 digest = 0;
+
+	for (vid = 1; vid < VLAN_VID_MASK; vid++) {
+		bool member = filters && !br_vlan_get_info(port, vid, &info);
+
+		__assign_bit(vid, vlans->all, member);
+		if (!member)
+			continue;
+		info.flags &= BRIDGE_VLAN_INFO_UNTAGGED | BRIDGE_VLAN_INFO_PVID;
+		digest = jhash_2words(vid, info.flags, digest);
+		if (!(info.flags & BRIDGE_VLAN_INFO_UNTAGGED))
+			continue;
+		if (!untagged++ || info.flags & BRIDGE_VLAN_INFO_PVID)
+			native = vid;
+	}
+	WRITE_ONCE(vlans->digest, digest);
+	WRITE_ONCE(vlans->native, native);
+	WRITE_ONCE(vlans->ambiguous, untagged > 1);
+	vlans->stale = false;
+}
+
+static bool has_icl(struct mclag_net *mn, const struct net_device *bridge)
+{
+	struct mclag_icl *icl;
+
+	mclag_for_each_icl(icl, mn)
+		if (mclag_bridge_of(icl->dev) == bridge)
+			return true;
+	return false;
+}
+
+static bool has_ambiguous_port(struct mclag_net *mn, const struct net_device *bridge)
+{
+	struct mclag_group *group;
+	struct mclag_icl *icl;
+	unsigned long id;
+
+	mclag_for_each_icl(icl, mn)
+		if (icl->vlans.ambiguous && mclag_bridge_of(icl->dev) == bridge)
+			return true;
+	xa_for_each(&mn->groups, id, group)
+		if (group->vlans.ambiguous && mclag_bridge_of(rtnl_dereference(group->bond)) == bridge)
+			return true;
+	return false;
+}
+
+static int set_noting(struct mclag_net *mn, struct mclag_bridge *bridge, bool noting)
+{
+	int err = 0;
+
+	if (noting && !bridge->noting)
+		err = nf_register_net_hooks(mn->net, bridge->note, ARRAY_SIZE(bridge->note));
+	else if (!noting && bridge->noting)
+		nf_unregister_net_hooks(mn->net, bridge->note, ARRAY_SIZE(bridge->note));
+	bridge->noting = noting && !err;
+	return err;
+}
+
+static int bridge_add(struct mclag_net *mn, struct net_device *dev)
+{
+	struct mclag_bridge *bridge;
+	int err;
+
+	list_for_each_entry(bridge, &mn->bridges, list)
+		if (bridge->gateway.dev == dev)
+			return 0;
+
+	bridge = kzalloc(sizeof(*bridge), GFP_KERNEL);
+	if (!bridge)
+		return -ENOMEM;
+	bridge->gateway = mclag_hook(dev, NF_NETDEV_INGRESS, mclag_gateway_ingress, NULL);
+	bridge->note[0] = mclag_hook(dev, NF_NETDEV_EGRESS, note_entry, NULL);
+	bridge->note[1] = mclag_hook(NULL, NF_BR_PRE_ROUTING, note_entry, bridge);
+	bridge->note[1].pf = NFPROTO_BRIDGE;
+
+	err = nf_register_net_hook(mn->net, &bridge->gateway);
+	if (err)
+		kfree(bridge);
+	else
+		list_add(&bridge->list, &mn->bridges);
+	return err;
+}
+
+/* Puts hooks on the bridges that need them, and on no others. */
+int mclag_bridges_sync(struct mclag_net *mn)
+{
+	struct mclag_bridge *bridge, *next;
+	struct mclag_icl *icl;
+	int err = 0;
+
+	mclag_for_each_icl(icl, mn)
+		if (mclag_bridge_of(icl->dev))
+			err = bridge_add(mn, mclag_bridge_of(icl->dev)) ?: err;
+
+	list_for_each_entry_safe(bridge, next, &mn->bridges, list) {
+		struct net_device *dev = bridge->gateway.dev;
+		bool needed = has_icl(mn, dev);
+
+		err = set_noting(mn, bridge, needed && has_ambiguous_port(mn, dev)) ?: err;
+		if (needed)
+			continue;
+		nf_unregister_net_hook(mn->net, &bridge->gateway);
+		list_del(&bridge->list);
+		kfree_rcu(bridge, rcu);
+	}
+	return err;
+}

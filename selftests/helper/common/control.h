@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The control socket, one for each network namespace. mclagctl sends a request,
+ * which is one line; mclagd answers with lines of JSON and closes. A refusal
+ * is an object with an "error".
+ */
+#ifndef MCLAG_CONTROL_H
+#define MCLAG_CONTROL_H
+
+#include <sys/un.h>
+
+#include "common/util.h"
+
+#define CONTROL_DIR	"/run/mclag"
+#define REQUEST_MAX	32
+
+enum request {
+	REQUEST_STATUS,
+	REQUEST_GROUPS,
+	REQUEST_READY,
+	REQUEST_CHECK,
+	REQUEST_MACS,
+	REQUEST_LOG,
+	REQUEST_DRAIN,		/* this and those after it are for root */
+	REQUEST_DRAIN_FORCE,
+	REQUEST_UNDRAIN,
+	REQUEST_UNKNOWN
+};
+
+extern const char *const request_names[REQUEST_UNKNOWN];
+
+/* @line has no newline, and need not end in a NUL. */
+enum request request_parse(const char *line, size_t len);
+
+void control_address(struct sockaddr_un *address);
+
+#endif

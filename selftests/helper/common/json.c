@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdio.h>
+
+#include "common/json.h"
+#include "common/log.h"
+
+struct json_object *json_set(struct json_object *object, const char *key,
+			     struct json_object *value)
+{
+	json_object_object_add_ex(object, key, value, JSON_C_OBJECT_KEY_IS_CONSTANT);
+	return value;
+}
+
+void json_set_str(struct json_object *object, const char *key, const char *text)
+{
+	char clean[256];
+
+	if (!text || !*text)
+		return;
+	snprintf(clean, sizeof(clean), "%s", text);
+	sanitize(clean);
+	json_set(object, key, json_object_new_string(clean));
+}
+
+char *mac_text(const u8 *mac, char text[MAC_TEXT_SIZE])
+{
+	snprintf(text, MAC_TEXT_SIZE, "%02x:%02x:%02x:%02x:%02x:%02x", mac[0], mac[1], mac[2],
+		 mac[3], mac[4], mac[5]);
+	return text;
+}
+
+void json_set_mac(struct json_object *object, const char *key, const u8 *mac)
+{
+	char text[MAC_TEXT_SIZE];
+
+	json_set(object, key, json_object_new_string(mac_text(mac, text)));
+}
+
+struct json_object *json_append(struct json_object *array)
+{
+	struct json_object *object = json_object_new_object();
+
+	json_object_array_add(array, object);
+	return object;
+}
+
+struct json_object *json_get(const struct json_object *object, const char *key)
+{
+	return json_object_object_get(object, key);
+}
+
+const char *json_str(const struct json_object *object, const char *key)
+{
+	return json_object_get_string(json_get(object, key)) ?: "";
+}
+
+size_t json_length(const struct json_object *array)
+{
+	return json_object_is_type(array, json_type_array) ? json_object_array_length(array) : 0;
+}
+
+struct json_object *json_at(const struct json_object *array, size_t index)
+{
+	return index < json_length(array) ? json_object_array_get_idx(array, index) : NULL;
+}
+
+const char *json_text(struct json_object *object)
+{
+	return json_object_to_json_string_ext(object, JSON_C_TO_STRING_NOSLASHESCAPE);
+}

@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Short names for json-c. Reading something absent gives 0, "" or nothing. */
+#ifndef MCLAG_JSON_H
+#define MCLAG_JSON_H
+
+#include <json-c/json.h>
+
+#include "common/util.h"
+
+#define MAC_TEXT_SIZE	18
+
+/* @key must outlive @object. Returns @value. */
+struct json_object *json_set(struct json_object *object, const char *key,
+			     struct json_object *value);
+
+#define json_set_uint(o, key, v)	json_set(o, key, json_object_new_uint64(v))
+#define json_set_bool(o, key, v)	json_set(o, key, json_object_new_boolean(!!(v)))
+#define json_set_object(o, key)		json_set(o, key, json_object_new_object())
+#define json_set_array(o, key)		json_set(o, key, json_object_new_array())
+
+/* Leaves out NULL and "". Device names may hold any bytes, so it sanitizes. */
+void json_set_str(struct json_object *object, const char *key, const char *text);
+void json_set_mac(struct json_object *object, const char *key, const u8 *mac);
+
+/* Appends a new object to @array. */
+struct json_object *json_append(struct json_object *array);
+
+struct json_object *json_get(const struct json_object *object, const char *key);
+const char *json_str(const struct json_object *object, const char *key);
+size_t json_length(const struct json_object *array);
+
+#define json_uint(o, key)	json_object_get_uint64(json_get(o, key))
+#define json_bool(o, key)	json_object_get_boolean(json_get(o, key))
+
+/* Returns @array's element @index, or NULL past its end. */
+struct json_object *json_at(const struct json_object *array, size_t index);
+
+/* Declares @item. */
+#define json_for_each(item, array)						\
+	for (size_t item##_index = 0, item##_more = 1; item##_more; item##_more = 0)	\
+		for (struct json_object *item; (item = json_at(array, item##_index++));)
+
+/* One line, valid while @object is. */
+const char *json_text(struct json_object *object);
+
+char *mac_text(const u8 *mac, char text[MAC_TEXT_SIZE]);
+
+#endif

@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Asks the mclagd of this network namespace. */
+#include <errno.h>
+#include <unistd.h>
+
+#include "ctl/ctl.h"
+
+/* One that is stopped still accepts connections. */
+#define PATIENCE_SECONDS	5
+
+FILE *daemon_open(enum request request)
+{
+	struct timeval patience = { .tv_sec = PATIENCE_SECONDS };
+	int fd = socket(AF_UNIX, SOCK_STREAM, 0);
+	struct sockaddr_un address;
+	char line[REQUEST_MAX];
+	int len;
+
+	control_address(&address);
+	len = snprintf(line, sizeof(line), "%s\n", request_names[request]);
+	if (fd < 0)
+		err(HEALTH_UNKNOWN, "socket");
+	setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof(patience));
+	setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof(patience));
+	if (!connect(fd, (struct sockaddr *)&address, sizeof(address)) &&
+	    send(fd, line, len, MSG_NOSIGNAL) == len && recv(fd, line, 1, MSG_PEEK) >= 0)
+		return fdopen(fd, "r");
+	if (errno == EACCES)
+		err(HEALTH_UNKNOWN, "%s", address.sun_path);
+	close(fd);
+	return NULL;
+}
+
+FILE *daemon_need(enum request request)
+{
+	FILE *answer = daemon_open(request);
+
+	if (!answer)
+		errx(EXIT_FAILURE, "mclagd is not running in this network namespace");
+	return answer;
+}
+
+struct json_object *daemon_next(FILE *answer)
+{
+	struct json_object *object;
+	static char *line;
+	static size_t size;
+
+	if (getline(&line, &size, answer) < 0) {
+		if (ferror(answer))
+			err(HEALTH_UNKNOWN, "reading from mclagd");
+		fclose(answer);
+		return NULL;
+	}
+	object = json_tokener_parse(line);
+	if (!object)
+		errx(HEALTH_UNKNOWN, "mclagd's answer was cut short");
+	if (json_get(object, "error"))
+		errx(EXIT_FAILURE, "%s", json_str(object, "error"));
+	return object;
+}
+
+struct json_object *daemon_ask(FILE *answer)
+{
+	struct json_object *object = answer ? daemon_next(answer) : NULL;
+
+	if (object)
+		fclose(answer);
+	return object;
+}

@@ -1,0 +1,177 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Puts the module's view and mclagd's together, and judges it. Critical means
+ * that frames are being lost; degraded, that redundancy is.
+ */
+#include <stdarg.h>
+
+#include "ctl/ctl.h"
+
+const char *const health_names[] = { "ok", "degraded", "critical", NULL };
+
+enum health health_of(const struct json_object *object)
+{
+	enum health health = HEALTH_OK;
+
+	while (health_names[health] && strcmp(health_names[health], json_str(object, "health")) != 0)
+		health++;
+	return health;
+}
+
+struct json_object *find_by_uint(const struct json_object *array, const char *key, u64 value)
+{
+	json_for_each(item, array)
+		if (json_uint(item, key) == value)
+			return item;
+	return NULL;
+}
+
+const char *pe_name(const struct json_object *overview, u64 id)
+{
+	const char *name = json_str(find_by_uint(json_get(overview, "pes"), "id", id), "name");
+
+	return *name ? name : "?";
+}
+
+/* The first reason for the worst health stands. */
+static __printf(3, 4) void judge(struct json_object *object, enum health health, const char *fmt,
+				 ...)
+{
+	char why[256];
+	va_list args;
+
+	if (json_get(object, "why") && health <= health_of(object))
+		return;
+	va_start(args, fmt);
+	vsnprintf(why, sizeof(why), fmt, args);
+	va_end(args);
+	json_set_str(object, "health", health_names[health]);
+	json_set_str(object, "why", why);
+}
+
+static bool has(const struct json_object *object, const char *key, const char *value)
+{
+	return !strcmp(json_str(object, key), value);
+}
+
+/* Returns how many carry frames. */
+static unsigned int judge_members(struct json_object *group)
+{
+	unsigned int working = 0, usable = 0;
+
+	json_for_each(member, json_get(group, "members")) {
+		bool in_set = has(member, "state", "usable") || has(member, "state", "fallback");
+
+		usable += in_set;
+		working += in_set || has(member, "state", "dampened");
+		if (!has(member, "state", "usable") && !has(member, "state", "held"))
+			judge(group, HEALTH_DEGRADED, "%s: %s", json_str(member, "ifname"),
+			      json_str(member, "state"));
+	}
+	json_set_uint(group, "usable", usable);
+	return working;
+}
+
+static void judge_group(struct json_object *group)
+{
+	bool shared = !has(group, "icl_state", "standby"), reaches = false;
+	struct json_object *via = NULL;
+	unsigned int working;
+	char traffic[48];
+
+	json_set_str(group, "health", "ok");
+	if (!has(group, "hold", "none"))
+		judge(group, has(group, "hold", "standby") ? HEALTH_OK : HEALTH_DEGRADED,
+		      "held (%s)%s%s", json_str(group, "hold"), json_get(group, "hold_reason") ?
+		      ": " : "", json_str(group, "hold_reason"));
+	working = judge_members(group);
+	if (shared && working)
+		judge(group, HEALTH_DEGRADED, "%s", json_str(group, "cause"));
+	if (has(group, "cause", "bond-down") && !working)
+		judge(group, HEALTH_DEGRADED, "the bond is down");
+
+	json_for_each(icl, json_get(group, "icls"))
+		if (json_bool(icl, "selected"))
+			via = icl;
+	if (via)
+		reaches = json_bool(via, "up") && json_bool(via, "reach") &&
+			  !json_bool(via, "dead_end");
+
+	if (json_get(group, "fault"))
+		judge(group, json_get(group, "bond") ? HEALTH_CRITICAL : HEALTH_DEGRADED, "%s",
+		      json_str(group, "fault"));
+	if (!working && !reaches)
+		judge(group, HEALTH_CRITICAL, "no member, and no ICL reaches the CE%s%s",
+		      json_get(group, "why") ? "; " : "", json_str(group, "why"));
+	else if (!reaches && !json_bool(group, "standby_behind"))
+		judge(group, HEALTH_DEGRADED, "no ICL reaches the CE");
+
+	snprintf(traffic, sizeof(traffic), "%s%s%s", working ? "local" : reaches ? "" : "dropped",
+		 working && shared && reaches ? "+" : "",
+		 reaches && (shared || !working) ? json_str(via, "ifname") : "");
+	json_set_str(group, "traffic", traffic);
+}
+
+/* Hosts behind a PE that is alive but cut off cannot be reached. */
+static void judge_peer(struct json_object *peer)
+{
+	struct json_object *icl = json_get(peer, "icl"), *backup = json_get(peer, "backup");
+
+	json_set_str(peer, "health", "ok");
+	if (json_bool(peer, "rival"))
+		judge(peer, HEALTH_CRITICAL, "alive, but no ICL leads to it");
+	if (icl && !json_bool(icl, "alive"))
+		judge(peer, HEALTH_DEGRADED, "its ICL is down");
+	if (icl && !json_bool(json_get(peer, "session"), "up"))
+		judge(peer, HEALTH_DEGRADED, "its session is down");
+	if (backup && !json_bool(backup, "alive"))
+		judge(peer, HEALTH_DEGRADED, "its backup path is silent");
+}
+
+static void judge_domain(struct json_object *overview)
+{
+	json_for_each(problem, json_get(overview, "problems"))
+		judge(overview, HEALTH_CRITICAL, "%s", json_object_get_string(problem));
+	json_for_each(peer, json_get(overview, "peers")) {
+		judge_peer(peer);
+		if (health_of(peer))
+			judge(overview, health_of(peer), "peer %s: %s", json_str(peer, "name"),
+			      json_str(peer, "why"));
+	}
+	json_for_each(mismatch, json_get(overview, "mismatches"))
+		judge(overview, HEALTH_DEGRADED, "%s mismatch; see \"mclagctl check\"",
+		      json_str(mismatch, "kind"));
+	if (json_get(overview, "waiting_for"))
+		judge(overview, HEALTH_DEGRADED, "%s", json_str(overview, "waiting_for"));
+	if (json_bool(overview, "no_backup"))
+		judge(overview, HEALTH_DEGRADED,
+		      "no backup path is alive: a cut ICL would leave both sides forwarding");
+}
+
+struct json_object *overview_gather(u8 omit)
+{
+	struct json_object *overview = daemon_ask(daemon_open(REQUEST_STATUS));
+	bool attended = overview;
+
+	if (!attended)
+		overview = json_object_new_object();
+	json_set_bool(overview, "daemon", attended);
+	json_set_str(overview, "health", "ok");
+	if (!attended)
+		judge(overview, HEALTH_DEGRADED, "mclagd is not running; this is the kernel's state");
+	judge_domain(overview);
+
+	json_set(overview, "icls", icls_gather(omit));
+	json_for_each(icl, json_get(overview, "icls"))
+		if (!json_bool(icl, "alive"))
+			judge(overview, attended ? HEALTH_DEGRADED : HEALTH_CRITICAL, "ICL %s is down",
+			      json_str(icl, "ifname"));
+
+	json_set(overview, "groups", groups_gather(0, omit));
+	json_for_each(group, json_get(overview, "groups")) {
+		judge_group(group);
+		if (health_of(group))
+			judge(overview, health_of(group), "group %s: %s", json_str(group, "id"),
+			      json_str(group, "why"));
+	}
+	return overview;
+}

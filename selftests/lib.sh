@@ -1,0 +1,144 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# TAP, checks and waiting. A script defines test_NAME functions and ends with
+# "tests_run NAME...". TESTS="NAME..." runs some of them.
+
+SELFTESTS=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
+PATH=$SELFTESTS/helper:$SELFTESTS/../build:$PATH
+WORK=$(mktemp -d)
+FAILED=0
+OUT=
+declare -A PIDS=()
+
+# Two processes of a test may share a VM's CPU with a sanitizer; be generous.
+PATIENCE=${PATIENCE:-30}
+
+fail()
+{
+	echo "# line ${BASH_LINENO[-3]}: $*"
+	FAILED=1
+	return 1
+}
+
+# check COMMAND...: it must succeed. What it printed is left in $OUT.
+check()
+{
+	OUT=$("$@" 2>&1) || fail "$* failed: ${OUT//$'\n'/ | }"
+}
+
+# check_refused TEXT COMMAND...: it must fail, and say TEXT
+check_refused()
+{
+	local text=$1
+
+	shift
+	if OUT=$("$@" 2>&1); then
+		fail "$* was not refused"
+	elif [[ $OUT != *"$text"* ]]; then
+		fail "$* said \"$OUT\", not \"$text\""
+	fi
+}
+
+# check_that WHAT VALUE OPERATOR VALUE, with an operator of test(1)
+check_that()
+{
+	test "$2" "$3" "$4" || fail "$1: \"$2\" is not $3 \"$4\""
+}
+
+# says PATTERN COMMAND...: its output matches, whatever its status
+says()
+{
+	local pattern=$1
+
+	shift
+	OUT=$("$@" 2>&1)
+	[[ $OUT =~ $pattern ]]
+}
+
+not()
+{
+	! "$@"
+}
+
+# holds CONDITION...: now
+holds()
+{
+	"$@" || fail "not so: $*: ${OUT//$'\n'/ | }"
+}
+
+# await CONDITION...: within $PATIENCE seconds
+await()
+{
+	local deadline=$((SECONDS + PATIENCE))
+
+	until "$@"; do
+		((SECONDS < deadline)) || fail "timed out: $*: ${OUT//$'\n'/ | }" || return
+		sleep 0.05
+	done
+}
+
+# spawn NAME COMMAND...: in the background, with output in $WORK/NAME.log
+spawn()
+{
+	local name=$1
+
+	shift
+	"$@" >> "$WORK/$name.log" 2>&1 &
+	PIDS[$name]=$!
+}
+
+# reap NAME [SIGNAL]: returns its exit status
+reap()
+{
+	local pid=${PIDS[$1]}
+
+	unset "PIDS[$1]"
+	kill -"${2:-TERM}" "$pid" 2> /dev/null && kill -CONT "$pid" 2> /dev/null
+	wait "$pid" 2> /dev/null
+}
+
+reap_all()
+{
+	local name
+
+	for name in "${!PIDS[@]}"; do
+		reap "$name"
+	done
+}
+
+logged()
+{
+	grep -qE -- "$2" "$WORK/$1.log"
+}
+
+# Scripts that build something override this.
+cleanup()
+{
+	reap_all
+}
+
+tests_run()
+{
+	local name names=() number=0 status=0 began
+
+	for name in "$@"; do
+		[[ -n ${TESTS-} && " $TESTS " != *" $name "* ]] || names+=("$name")
+	done
+	trap 'cleanup; rm -rf "$WORK"' EXIT
+
+	echo "TAP version 13"
+	echo "1..${#names[@]}"
+	for name in "${names[@]}"; do
+		FAILED=0 began=$SECONDS
+		"test_$name"
+		if ((FAILED)); then
+			status=1
+			tail -n "${VERBOSE:-25}" "$WORK"/*.log 2> /dev/null | sed 's/^/#   /'
+			cleanup
+			printf 'not '
+		fi
+		echo "ok $((++number)) ${0##*/} $name # $((SECONDS - began)) s"
+	done
+	exit $status
+}

@@ -1,0 +1,207 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# The module alone: what must and must not cross a bond, a stand-in or an ICL.
+source "$(dirname "$0")/topo.sh"
+
+xor()
+{
+	topo mode=balance-xor "$@"
+}
+
+# In balance-xor, half of these are hashed to the stand-in and then repaired.
+test_bond_rules_apply()
+{
+	local pe
+
+	xor || return
+	for pe in pe1 pe2; do
+		tc -n "$NS$pe" -batch - <<-END
+			qdisc add dev g1 clsact
+			filter add dev g1 egress protocol 802.1Q flower vlan_id 10 action drop
+		END
+		drop_at $pe g1 egress ip length 1500
+	done
+	stream allowed h1 "$(ce_mac)" "ce legs"
+	stream by-tc h1 "$(ce_mac)" "" vid 10
+	stream by-nft h1 "$(ce_mac)" "" len 1514
+	verify "healthy"
+	check_that repaired "$(field 1 repaired)" -gt 0
+
+	tc -n "${NS}pe1" qdisc del dev g1 clsact
+	undrop pe1
+	pull 1
+	verify "by the peer's member"
+	cleanup
+}
+
+icl_counter()
+{
+	says "\"$2\":([0-9]+)" ctl "pe$1" -j -s icl show && echo "${BASH_REMATCH[1]}"
+}
+
+# A real mark is recorded from the ICL, and then sent by a host and by the CE.
+forged_mark()
+{
+	local frame delivered
+
+	xor "$@" || return
+	stream known h1 "$(ce_mac)" ""
+	pull 1
+	probe pause
+	probe grab "${NS}pe2" to1 known
+	frame=${ANSWER[0]}
+	check_that "a mark" "${frame:24:24}" = "88a80fff810000018100100${T[vlans]}"
+	plug 1
+	await settled
+
+	delivered=$(field 2 delivered)
+	probe raw "${NS}h1" eth0 "${BROADCAST//:/}${frame:12}"
+	probe raw "${NS}ce" pe1g1m1 "${BROADCAST//:/}0200000000cc${frame:24}"
+	probe pause
+	check_that "forgeries stopped" "$(icl_counter 1 drop_forged)" -eq 2
+	check_that "forgeries obeyed" "$(field 2 delivered)" -eq "$delivered"
+
+	# The same bytes are obeyed when they do come from the ICL.
+	inside pe1 sysctl -qw net.core.default_qdisc=noqueue 2> /dev/null
+	ipn pe1 link del g1-icl
+	probe raw "${NS}pe1" to2 "$frame"
+	probe raw "${NS}pe1" to2 "${frame:0:36}0063${frame:40}"
+	probe raw "${NS}pe1" to2 "${frame:0:40}0800${frame:44}"
+	probe raw "${NS}pe1" to2 "${frame:0:36}"
+	probe pause
+	check_that "real marks obeyed" "$(field 2 delivered)" -eq $((delivered + 1))
+	check_that "bad marks dropped" "$(icl_counter 2 drop_unknown)" -eq 3
+	cleanup
+}
+
+test_forged_mark()
+{
+	forged_mark
+}
+
+test_forged_mark_plain_bridge()
+{
+	forged_mark vlans=0
+}
+
+# VLANs 1 and 20 both leave pe1's bond untagged, so the frame does not say which.
+test_own_vlan()
+{
+	xor || return
+	bridgen pe2 vlan add dev g1 vid 20
+	bridgen pe1 vlan add dev br0 vid 20 self
+	pull 1
+	stream pvid h1 "$(ce_mac)" "ce legs"
+	stream stripped h1 "$(ce_mac)" "ce legs" vid 20
+	stream flooded h1 $BROADCAST "ce legs h2" vid 20
+	probe stream own "${NS}pe1" br0 02:00:00:00:b0:01 "$(ce_mac)" vid 20
+	WANT[own]=" ce legs "
+	WANT_VID+=([stripped]=20 [flooded]=20 [own]=20)
+	verify "tagged at the peer"
+
+	bridgen pe2 vlan del dev g1 vid 20
+	WANT+=([stripped]="" [flooded]=" h2 " [own]="")
+	verify "absent at the peer"
+	check_that "counted" "$(field 2 drop_vlan)" -gt 0
+	cleanup
+}
+
+offloads()
+{
+	inside "$1" ethtool -k "$2" | grep -E '^\s*(tx-|scatter|tcp-seg|generic-seg).*: on'
+	ipn "$1" -d link show "$2" | grep -oE '(tso|gso)_max_[a-z]* [0-9]+'
+	inside "$1" ethtool "$2" | grep Speed
+}
+
+test_bond_keeps_its_traits()
+{
+	local with address
+
+	xor || return
+	holds says 'Slave Interface: g1-icl' inside pe1 cat /proc/net/bonding/g1
+	holds says 'g1-icl@to2:.* master g1 ' ipn pe1 link show g1-icl
+	with=$(offloads pe1 g1)
+	ipn pe1 link del g1-icl
+	check_that "offloads and speed" "$with" = "$(offloads pe1 g1)"
+
+	ipn pe1 link add empty type bond mode 802.3ad miimon 100
+	address=$(ipn pe1 -br link show empty | awk '{ print $3 }')
+	check ctl pe1 group add 9 bond empty icl to2
+	holds says "$address" ipn pe1 -br link show empty
+	cleanup
+}
+
+test_link_local_stays_local()
+{
+	local lldp=01:80:c2:00:00:0e
+
+	topo || return
+	spawn_in pe2 icl tcpdump -lnei to1 -Q in
+	await logged icl listening
+	pull 1
+	await is 1 icl_state active-member
+	probe stream lldp "${NS}pe1" g1 02:00:00:00:b0:01 $lldp
+	probe stream direct "${NS}pe1" g1-icl 02:00:00:00:b0:01 $lldp
+	WANT+=([lldp]="" [direct]="")
+
+	# With STP off a bridge passes on BPDUs, and a CE's loop detection needs them.
+	stream bpdu h1 01:80:c2:00:00:00 "ce legs h2"
+	verify "isolated"
+	plug 1
+	await settled
+	reap icl
+	holds logged icl "> 01:80:c2:00:00:00"
+	holds not logged icl "> 01:80:c2:00:00:0[2e]"
+}
+
+test_no_lacp_no_forwarding()
+{
+	topo || return
+	printf 'link set %s nomaster\nlink set %s up\n' pe1g1m1{,} pe2g1m1{,} | ipn ce -batch -
+	await says 'ad_actor_oper_port_state_str <[a-z_,]*defaulted' ipn pe1 -d link show g1m1
+	stream flood h1 $BROADCAST h2
+	probe stream up "${NS}ce" pe1g1m1 "$(ce_mac)" $BROADCAST
+	WANT[up]=
+	verify "no LACP"
+	check_that counted "$(field 1 drop_no_lacp)" -gt 0
+	cleanup
+}
+
+test_chain_and_hop_limit()
+{
+	xor pes=3 || return
+	streams_everywhere
+	flow
+	pull 1
+	pull 2
+	verify "two hops"
+	check_that relayed "$(field 2 relayed)" -gt 0
+
+	check ctl pe2 group set 1 hop-limit 1
+	probe clear
+	stream known h1 "$(ce_mac)" ""
+	verify "past the limit"
+	check_that counted "$(field 2 drop_hop_limit)" -gt 0
+	cleanup
+}
+
+test_hold()
+{
+	topo rate=slow || return
+	streams_everywhere
+	flow
+	check ctl pe1 group set 1 hold drain
+	await not ce_distributes_on pe1g1m1
+	holds is 1 state held
+	holds is 1 cause held
+	verify held
+	flow
+	check ctl pe1 group set 1 hold none
+	await settled
+	await ce_distributes_on pe1g1m1
+	verify released
+}
+
+tests_run bond_rules_apply forged_mark forged_mark_plain_bridge own_vlan bond_keeps_its_traits \
+	link_local_stays_local no_lacp_no_forwarding chain_and_hop_limit hold

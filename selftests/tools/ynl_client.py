@@ -1,0 +1,55 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Usage: ynl_client.py YNL-DIR SPEC
+
+Drives every operation of the spec with the kernel's own client, which fails on
+any attribute that the spec lacks. Needs bond g1 and ICL to2.
+"""
+import socket
+import sys
+import time
+
+sys.path.insert(0, sys.argv[1])
+from lib import NlError, YnlFamily
+
+ynl, events = (YnlFamily(sys.argv[2], schema="") for _ in range(2))
+events.ntf_subscribe("events")
+bond, icl = socket.if_nametoindex("g1"), socket.if_nametoindex("to2")
+
+
+def await_event(name):
+    deadline = time.monotonic() + 30
+    while not any(event["name"] == name for event in events.async_msg_queue):
+        assert time.monotonic() < deadline, f"no {name}"
+        events.check_ntf()
+
+
+ynl.do("group-new", {"id": 700, "ifname": "g1-icl", "bond": bond, "path": [{"ifindex": icl}]})
+ynl.do("group-set", {"id": 700, "min-links": 2, "hold": "drain", "lacp-system": "025e00000001",
+                     "path": [{"ifindex": icl, "reach": 0}]})
+await_event("group-change-ntf")
+group = ynl.do("group-get", {"id": 700})
+assert (group["bond-name"], group["ifname"], group["vlans"]) == ("g1", "g1-icl", "1,10,20"), group
+assert (group["min-links"], group["hold"], group["hold-time"]) == (2, "drain", 1000), group
+assert group["lacp-system"] == "02:5e:00:00:00:01", group
+assert [(path["ifname"], path["reach"]) for path in group["path"]] == [("to2", 0)], group
+assert [member["ifname"] for member in group["member"]] == ["g1m1"], group
+assert set(ynl.ops["group-get"]["do"]["reply"]["attributes"]) - set(group) == {"fault"}, group
+assert set(ynl.attr_sets["stats"].attrs) - set(group["stats"]) == {"pad"}, group
+assert [group["id"] for group in ynl.dump("group-get", {})] == [700]
+
+try:
+    ynl.do("group-set", {"id": 700, "hop-limit": 16})
+    sys.exit("hop-limit 16 was accepted")
+except NlError as error:
+    assert error.nl_msg.extack == {"msg": "mclag: hop-limit must be 1 to 15",
+                                   "bad-attr": ".hop-limit"}, error
+
+ynl.do("icl-set", {"ifindex": icl, "encap": "none", "blocked": 1})
+await_event("icl-change-ntf")
+ynl.do("lease-set", {"time": 0, "rank": 1 << 40, "rival": 0})
+ynl.do("group-del", {"id": 700})
+await_event("group-del-ntf")
+[link] = ynl.dump("icl-get", {})
+assert (link["ifname"], link["encap"], link["blocked"]) == ("to2", "none", 1), link
+ynl.do("icl-del", {"ifindex": icl})
+assert ynl.dump("icl-get", {}) == [] and ynl.dump("group-get", {}) == []

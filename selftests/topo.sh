@@ -1,0 +1,343 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+#        h1             h2             hN         hosts, 203.0.113.N
+#        | host         |              |
+#   +---------+    +---------+    +---------+
+#   | pe1 br0 |====| pe2 br0 |=..=| peN br0 |     ICLs, named toM; a ring joins
+#   +---------+    +---------+    +---------+     peN to pe1
+#        | g1           | g1           | g1       bond gG has members gGmM
+#   +---------------------------------------+
+#   | ce: bond gG, legs peNgGmM             |     203.0.113.10G
+#   +---------------------------------------+
+#
+# VLAN 1 is untagged everywhere. VLAN 10 is tagged everywhere. VLAN 20 is
+# untagged on the bonds without being their PVID, and tagged elsewhere.
+
+source "$(dirname "${BASH_SOURCE[0]}")/lib.sh"
+source "$SELFTESTS/traffic.sh"
+
+NS=mclag$$-
+NAMESPACES=()
+BUILT=
+declare -A T=()
+
+# ip, bridge and tc start far quicker with -n than under "ip netns exec".
+ipn()
+{
+	ip -n "$NS$1" "${@:2}"
+}
+
+bridgen()
+{
+	bridge -n "$NS$1" "${@:2}"
+}
+
+ctl()
+{
+	mclagctl -n "$NS$1" "${@:2}"
+}
+
+inside()
+{
+	nsenter --net="/run/netns/$NS$1" "${@:2}"
+}
+
+# spawn_in NS NAME COMMAND...
+spawn_in()
+{
+	spawn "$2" nsenter --net="/run/netns/$NS$1" "${@:3}"
+}
+
+add_namespaces()
+{
+	local name
+
+	NAMESPACES+=("$@")
+	printf "netns add $NS%s\n" "$@" | ip -batch -
+	for name in "$@"; do
+		inside "$name" sysctl -qw net.ipv6.conf.default.disable_ipv6=$((!${T[ipv6]:-0}))
+	done
+}
+
+cleanup()
+{
+	probe_stop
+	reap_all
+	((${#NAMESPACES[@]} == 0)) ||
+		printf "netns del $NS%s\n" "${NAMESPACES[@]}" | ip -force -batch - 2> /dev/null
+	NAMESPACES=() BUILT=
+	rm -f "$WORK"/*.log
+}
+
+pes()
+{
+	local i
+
+	for ((i = 1; i <= T[pes]; i++)); do
+		echo $i
+	done
+}
+
+# neighbours PE: primary first
+neighbours()
+{
+	((T[pes] > 1)) || return 0
+	if (($1 > 1)); then
+		echo $(($1 - 1))
+	fi
+	if (($1 < T[pes])); then
+		echo $(($1 + 1))
+	fi
+	if ((T[ring] && ($1 == 1 || $1 == T[pes]))); then
+		echo $(($1 == 1 ? T[pes] : 1))
+	fi
+}
+
+host_mac()
+{
+	printf '02:00:00:00:00:%02x' "$1"
+}
+
+ce_mac()
+{
+	printf '02:00:00:ce:%02x:%02x' $((${1:-1} >> 8)) $((${1:-1} & 255))
+}
+
+bond_options()
+{
+	echo -n "type bond mode ${T[mode]} xmit_hash_policy layer3+4"
+	[[ ${T[mode]} != 802.3ad ]] || echo -n " lacp_rate ${T[rate]}"
+}
+
+# The ip commands that make group G's bond on PE I, from members that exist.
+pe_bond_commands()
+{
+	local i=$1 g=$2 m options
+
+	options="$(bond_options) miimon ${T[miimon]}"
+	[[ ${T[daemon]}${T[mode]} != 0802.3ad ]] || options+=" ad_actor_system 02:5e:00:00:00:01"
+	echo "link add g$g $options"
+	for ((m = 1; m <= T[members]; m++)); do
+		echo "link set g${g}m$m master g$g"
+	done
+	echo "link set g$g master br0 up"
+}
+
+ce_commands()
+{
+	local g i m options
+
+	options=$(bond_options)
+	for ((g = 1; g <= T[groups]; g++)); do
+		printf 'link add g%d address 02:00:00:ce:%02x:%02x %s miimon 100\n' \
+			$g $((g >> 8)) $((g & 255)) "$options"
+		for ((i = 1; i <= T[pes]; i++)); do
+			for ((m = 1; m <= T[members]; m++)); do
+				echo "link add pe${i}g${g}m$m group $i type veth" \
+				     "peer name g${g}m$m netns ${NS}pe$i"
+				echo "link set pe${i}g${g}m$m master g$g"
+			done
+		done
+		echo "link set g$g up"
+	done
+	echo "address add 203.0.113.101/24 dev g1"
+}
+
+# The wires of ICL I to J, made in PE I.
+icl_wires()
+{
+	local wire
+
+	for wire in "" a b; do
+		[[ ${T[icl]}$wire == @(port|bond[ab]) ]] || continue
+		echo "link add to$2$wire type veth peer name to$1$wire netns ${NS}pe$2"
+	done
+}
+
+pe_commands()
+{
+	local i=$1 j g
+
+	echo "link add br0 address 02:00:00:00:b0:$(printf %02x "$i") up" \
+	     "type bridge vlan_filtering ${T[vlans]} mcast_snooping ${T[snooping]}"
+	echo "link add host master br0 up type veth" \
+	     "peer name eth0 address $(host_mac "$i") netns ${NS}h$i"
+	for j in $(neighbours "$i"); do
+		((j < i)) || icl_wires "$i" "$j"
+		if [[ ${T[icl]} == bond ]]; then
+			echo "link add to$j type bond mode balance-xor miimon 100 xmit_hash_policy layer3+4"
+			printf 'link set %s master %s\n' "to${j}a" "to$j" "to${j}b" "to$j"
+		fi
+		echo "link set to$j mtu 9000 master br0"
+		echo "link set to$j type bridge_slave learning off"
+
+		# A ring would loop before mclagd is there to block it.
+		((T[ring])) || echo "link set to$j up"
+	done
+	for ((g = 1; g <= T[groups]; g++)); do
+		pe_bond_commands "$i" "$g"
+	done
+}
+
+bond_vlan_commands()
+{
+	echo "vlan add dev g$1 vid 10"
+	echo "vlan add dev g$1 vid 20 untagged"
+}
+
+vlan_commands()
+{
+	local port g
+
+	for port in host $(neighbours "$1"); do
+		printf "vlan add dev ${port/#[0-9]*/to$port} vid %d\n" 10 20
+	done
+	for ((g = 1; g <= T[groups]; g++)); do
+		bond_vlan_commands $g
+	done
+}
+
+# Without mclagd, the addresses that it would sync.
+fdb_commands()
+{
+	local i=$1 j g vlan vlans=("")
+
+	((!T[vlans])) || vlans=("vlan 1" "vlan 10" "vlan 20")
+	for vlan in "${vlans[@]}"; do
+		for ((g = 1; g <= T[groups]; g++)); do
+			printf 'fdb replace 02:00:00:ce:%02x:%02x dev g%d master dynamic %s\n' \
+				$((g >> 8)) $((g & 255)) $g "$vlan"
+		done
+		for j in $(pes); do
+			((j == i)) ||
+				echo "fdb replace $(host_mac "$j") dev to$((j < i ? i - 1 : i + 1))" \
+				     "master static $vlan"
+		done
+	done
+}
+
+# With nothing but iproute2, as far as that goes.
+add_groups()
+{
+	local i=$1 g icls
+
+	read -ra icls <<< "$(neighbours "$i" | xargs printf 'icl to%d ')"
+	for ((g = 1; g <= T[groups]; g++)); do
+		echo "link add link ${icls[1]} name g$g-icl group $g type mclag"
+		echo "link set dev g$g-icl master g$g"
+	done | ipn "pe$i" -batch - || fail "cannot add groups on pe$i"
+	for ((g = 1; g <= T[groups] && ${#icls[@]} > 2; g++)); do
+		check ctl "pe$i" group set $g "${icls[@]}"
+	done
+}
+
+# field PE KEY [GROUP]: the first value of that name in the group's JSON
+field()
+{
+	says "\"$2\":\"?([^\",}]*)" ctl "pe$1" -j -s group show "${3:-1}" && echo "${BASH_REMATCH[1]}"
+}
+
+# is PE KEY VALUE [GROUP]
+is()
+{
+	says "\"$2\":\"?($3)[\",}]" ctl "pe$1" -j -s group show "${4:-1}"
+}
+
+# Every member of every group is in service, and no ICL is.
+settled()
+{
+	local i
+
+	for i in ${1:-$(pes)}; do
+		! says 'icl-state [^s]|state (d|f|h|n|i)|dead-end on|reach off' ctl "pe$i" group show ||
+			return
+	done
+}
+
+ce_distributes_on()
+{
+	says 'ad_actor_oper_port_state_str <[a-z_,]*distributing' ipn ce -d link show "$1" &&
+		[[ $OUT == *"state ACTIVE"* ]]
+}
+
+# wires [KEY=VALUE]...: the devices alone
+wires()
+{
+	local setting i
+
+	cleanup
+	T=([pes]=2 [ring]=0 [groups]=1 [members]=1 [mode]=802.3ad [rate]=fast [miimon]=100
+	   [vlans]=1 [icl]=port [daemon]=0 [ipv6]=0 [snooping]=0)
+	for setting in "$@"; do
+		T[${setting%%=*}]=${setting#*=}
+	done
+
+	# shellcheck disable=SC2046
+	add_namespaces ce $(pes | sed 's/.*/pe& h&/')
+	ce_commands | ipn ce -batch - || fail "cannot build the CE"
+	for i in $(pes); do
+		pe_commands "$i" | ipn "pe$i" -batch - || fail "cannot build pe$i"
+		((!T[vlans])) || vlan_commands "$i" | bridgen "pe$i" -batch -
+		printf '%s\n' "link set eth0 up" "address add 203.0.113.$i/24 dev eth0" |
+			ipn "h$i" -batch -
+	done
+}
+
+# topo [KEY=VALUE]...: with groups and no daemon, settled. The last test's is
+# kept if it is the same, so a test that cannot leave it as it was calls cleanup.
+topo()
+{
+	local i
+
+	if [[ $BUILT != "topo $*" ]]; then
+		wires "$@"
+		for i in $(pes); do
+			add_groups "$i"
+		done
+		probe_start
+		BUILT="topo $*"
+	fi
+	probe clear
+	await settled || return
+	for i in $(pes); do
+		fdb_commands "$i" | bridgen "pe$i" -batch -
+	done
+}
+
+# Frames that are on a veth as its far end closes die there before carrier
+# falls, so the sender holds off for that moment.
+# pull PE [MEMBER]
+pull()
+{
+	between_frames ipn ce link set "pe$1${2:-g1m1}" down
+}
+
+plug()
+{
+	ipn ce link set "pe$1${2:-g1m1}" up
+}
+
+# drop_at NS DEV ingress|egress [MATCH]: until "undrop NS"
+drop_at()
+{
+	inside "$1" nft -f - <<-END
+		table netdev drop_all {
+			chain $2_$3 {
+				type filter hook $3 device $2 priority 0
+				${*:4} drop
+			}
+		}
+	END
+}
+
+undrop()
+{
+	inside "$1" nft delete table netdev drop_all
+}
+
+# link_stat NS DEV rx|tx KEY
+link_stat()
+{
+	says "\"$3\":\{[^}]*\"$4\":([0-9]+)" ipn "$1" -j -s link show "$2" && echo "${BASH_REMATCH[1]}"
+}

@@ -1,0 +1,39 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Usage: guest.sh SCRIPT
+#
+# Runs a selftest in a guest, between two checks that need a machine to itself:
+# the module loads on demand, and in the end unloads and has leaked nothing.
+kmemleak=/sys/kernel/debug/kmemleak
+
+verdict()
+{
+	echo "not ok - ${script##*/}: $1"
+	exit 1
+}
+
+script=$1
+ip link add type mclag 2> /dev/null
+[ -d /sys/module/mclag ] || verdict "ip link did not load the module"
+
+# A debug kernel cannot carry as many frames.
+[ ! -e $kmemleak ] || export RATE=15 PATIENCE=90
+"$script"
+status=$?
+
+rmmod mclag_kunit 2> /dev/null
+deadline=$((SECONDS + 60))
+until rmmod mclag 2> /dev/null; do
+	((SECONDS < deadline)) || verdict "the module is still in use"
+	sleep 0.2
+done
+
+if [ -e $kmemleak ]; then
+	# It reports nothing younger than five seconds, and nothing at first sight.
+	echo scan > $kmemleak
+	sleep 5
+	echo scan > $kmemleak
+	! grep . $kmemleak || verdict "memory leaked"
+fi
+exit $status

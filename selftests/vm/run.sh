@@ -1,0 +1,51 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Usage: run.sh 6.1|6.12|debug COMMAND [ARG]...
+#
+# Runs COMMAND as root in a throw-away guest with no network, in the current
+# directory, with mclag.ko installed. Fails if it does, or if the kernel
+# complains. Files that it leaves in $MCLAG_OUT are kept in build/out.
+#
+# ACCEL=kvm is much faster where it works; TIMEOUT is in seconds.
+set -euo pipefail
+
+here=$(dirname "$(realpath "$0")")
+top=$(realpath "$here/../..")
+name=$1
+shift
+kernel=$("$here/kernel.sh" "$name")
+"$here/module.sh" "$name"
+
+job=$(mktemp -d)
+trap 'rm -rf "$job"' EXIT
+mkdir -p "$job/out" "$top/build/out"
+cat > "$job/boot" <<-END
+	export PATH=/usr/sbin:/usr/bin:/sbin:/bin HOME=/root LC_ALL=C MCLAG_OUT=/run/job/out
+	$(export -p | grep -E '^declare -x (TESTS|SEED|DURATION|RUNS|VERBOSE)=' || true)
+	export KERNEL_SOURCE=${KERNEL_SOURCE-}
+	mkdir -p /lib/modules
+	mount --bind ${top@Q}/build/$name/root/lib/modules /lib/modules
+	cd ${PWD@Q}
+	{ ${*@Q}; echo \$? > /run/job/status; } 2>&1 < /dev/null | cat > /dev/vport*
+	busybox reboot -f
+END
+
+timeout --foreground "${TIMEOUT:-1500}" qemu-system-x86_64 -nodefaults -display none -no-reboot \
+	-accel "${ACCEL:-tcg,thread=multi}" -smp 2,sockets=2 -m 3G -nic none \
+	-kernel "$kernel/vmlinuz" -initrd "$kernel/initrd" \
+	-append "console=ttyS0 loglevel=5 panic=-1 oops=panic acpi=off no_timer_check tsc=reliable" \
+	-serial "file:$job/console" \
+	-device virtio-serial -chardev file,id=out,path=/dev/stdout \
+	-device virtserialport,chardev=out \
+	-virtfs local,path=/,mount_tag=host,security_model=none,readonly=on,multidevs=remap \
+	-virtfs "local,path=$job,mount_tag=job,security_model=none" < /dev/null | cat || true
+
+cp -r "$job/out/." "$top/build/out"
+splat='BUG:|WARNING:|UBSAN:|INFO: |Kernel panic|kmemleak: .* new|unregister_netdevice: waiting|Dead loop|ref_tracker:'
+if [ ! -s "$job/status" ] || grep -qE "$splat" "$job/console"; then
+	echo "not ok - the $name kernel complained, or did not finish:"
+	grep -m1 -B5 -A120 -E "$splat" "$job/console" || tail -n 40 "$job/console"
+	exit 1
+fi
+exit "$(cat "$job/status")"
