@@ -185,8 +185,8 @@ static int netdev_event(struct notifier_block *nb, unsigned long event, void *pt
 	return NOTIFY_DONE;
 }
 
-/* The bridge tells only switchdev of VLANs and port flags, under RTNL, before
- * it makes the change. We only listen.
+/* The bridge tells only switchdev of VLANs and port flags, under RTNL, mostly
+ * before it makes the change. We only listen.
  */
 static int switchdev_event(struct notifier_block *nb, unsigned long event, void *ptr)
 {
@@ -201,7 +201,7 @@ static int switchdev_event(struct notifier_block *nb, unsigned long event, void 
 
 	if (event == SWITCHDEV_PORT_ATTR_SET) {
 		whole_bridge = attr->attr->id == SWITCHDEV_ATTR_ID_BRIDGE_VLAN_FILTERING;
-		if (!whole_bridge && attr->attr->id != SWITCHDEV_ATTR_ID_PORT_PRE_BRIDGE_FLAGS)
+		if (!whole_bridge && attr->attr->id != SWITCHDEV_ATTR_ID_PORT_BRIDGE_FLAGS)
 			return NOTIFY_DONE;
 	} else if ((event == SWITCHDEV_PORT_OBJ_ADD || event == SWITCHDEV_PORT_OBJ_DEL) &&
 		   obj->obj->id == SWITCHDEV_OBJ_ID_PORT_VLAN) {

@@ -72,7 +72,7 @@ static unsigned int receive_pdu(struct mclag_member *member, struct sk_buff *skb
 	if (group->open && pdu->partner.id.port &&
 	    (pdu->actor.state & MCLAG_LACP_READY) == MCLAG_LACP_READY)
 		epoch = mclag_link_epoch(member->dev);
-	news = epoch != member->lacp_epoch || member->state == MCLAG_MEMBER_STATE_NO_PARTNER;
+	news = epoch != member->lacp_epoch || pdu->actor.state != member->partner.state;
 	WRITE_ONCE(member->lacp_epoch, epoch);
 	spin_unlock(&group->lock);
 

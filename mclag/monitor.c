@@ -97,15 +97,14 @@ static void watch_lacp(struct mclag_member *member, u64 now, struct errands *err
 
 	mclag_slave_lacpdu(member->slave, &pdu);
 	if (!mclag_link_is_up(member->dev) || !mclag_slave_hears_lacp(member->slave))
-		memset(&pdu.partner.id, 0, sizeof(pdu.partner.id));
-	member->group->changed |= !!memcmp(&member->partner, &pdu.partner.id,
-					   sizeof(member->partner));
-	member->partner = pdu.partner.id;
+		memset(&pdu.partner, 0, sizeof(pdu.partner));
+	member->group->changed |= !!memcmp(&member->partner, &pdu.partner, sizeof(pdu.partner));
+	member->partner = pdu.partner;
 
 	/* The bond thinks all is well, so it will not speak up by itself. */
 	unconfirmed = member->lacp_epoch != mclag_link_epoch(member->dev) &&
 		      mclag_slave_ce_collects(member->slave);
-	if (!is_zero_ether_addr(member->partner.system) &&
+	if (!is_zero_ether_addr(member->partner.id.system) &&
 	    (member->announce || (unconfirmed && now >= member->announced + REPEAT_MS))) {
 		errands->announce |= BIT(member->slot);
 		member->announced = now;

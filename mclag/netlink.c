@@ -265,7 +265,8 @@ static int group_set(struct genl_info *info)
 
 	for (i = 0; i < old_list.count; i++)
 		mclag_icl_put(mclag_icl_find(group->mn, old_list.dev[i]->ifindex));
-	mclag_recheck_later(group->mn, group);
+	if (list.count != old_list.count || memcmp(list.dev, old_list.dev, sizeof(list.dev)))
+		mclag_recheck_later(group->mn, group);
 	return err;
 }
 

@@ -173,7 +173,7 @@ struct mclag_member {
 	bool closed;
 	enum mclag_member_state state;
 	int seen_epoch;
-	struct mclag_lacp_id partner;
+	struct mclag_lacp_info partner;
 	struct mclag_damp damp;
 	bool announce;
 	u64 announced;

@@ -37,9 +37,10 @@ static int put_member(struct sk_buff *skb, const struct mclag_member *member, u6
 	    nla_put_u32(skb, MCLAG_A_MEMBER_DAMP_LEFT,
 			mclag_damp_left(&member->damp, &member->group->config.damp, now)))
 		return -EMSGSIZE;
-	if (!is_zero_ether_addr(member->partner.system) &&
-	    (nla_put(skb, MCLAG_A_MEMBER_PARTNER_SYSTEM, ETH_ALEN, member->partner.system) ||
-	     nla_put_u32(skb, MCLAG_A_MEMBER_PARTNER_KEY, ntohs(member->partner.key))))
+	if (!is_zero_ether_addr(member->partner.id.system) &&
+	    (nla_put(skb, MCLAG_A_MEMBER_PARTNER_SYSTEM, ETH_ALEN, member->partner.id.system) ||
+	     nla_put_u32(skb, MCLAG_A_MEMBER_PARTNER_KEY, ntohs(member->partner.id.key)) ||
+	     nla_put_u32(skb, MCLAG_A_MEMBER_PARTNER_STATE, member->partner.state)))
 		return -EMSGSIZE;
 	nla_nest_end(skb, nest);
 	return 0;

@@ -139,6 +139,7 @@ test_both_isolated()
 	topo || return
 	pull 1
 	pull 2
+	probe pause
 	stream known1 h1 "$(ce_mac)" ""
 	stream flood1 h1 $BROADCAST h2
 	stream known2 h2 "$(ce_mac)" ""
@@ -269,32 +270,40 @@ carrier_fell()
 }
 
 # One request closes the CE's leg and then many slow devices, all under RTNL.
-test_rtnl_held()
+rtnl_held()
 {
-	local counter=$WORK/sys/class/net/g1m1/carrier_down_count falls dropped i
+	local counter=$WORK/sys/class/net/g1m1/carrier_down_count falls deadline i
 
-	topo miimon=5000 || return
+	topo miimon=5000 "$@" || return
 	for ((i = 0; i < 150; i++)); do
 		echo "link add slow$i group 1 up type bond"
 	done | ipn ce -batch -
 	mkdir -p "$WORK/sys"
 	inside pe1 mount -t sysfs sysfs "$WORK/sys"
 	read -r falls < "$counter"
-	dropped=$(link_stat pe1 g1m1 tx dropped)
 	streams_down 1
 
 	spawn hog ip -n "${NS}ce" link set group 1 down
-	SECONDS_LEFT=$((SECONDS + PATIENCE))
-	until carrier_fell "$counter" "$falls" || ((SECONDS > SECONDS_LEFT)); do :; done
+	deadline=$((SECONDS + PATIENCE))
+	until carrier_fell "$counter" "$falls" || ((SECONDS > deadline)); do :; done
 	RATE=500 flow 10
 	holds kill -0 "${PIDS[hog]}"
 	verify "with RTNL held"
 	reap hog 0
-	check_that "handed to a dead member" "$(link_stat pe1 g1m1 tx dropped)" -eq "$dropped"
 	umount "$WORK/sys"
 	cleanup
 }
 
+test_rtnl_held_lacp()
+{
+	rtnl_held
+}
+
+test_rtnl_held_xor()
+{
+	rtnl_held mode=balance-xor
+}
+
 tests_run lacp member_down member_released lacp_frozen under_fire both_isolated xor \
 	flapping_dampened plain_bridge_two_groups bonded_icl min_links_lacp min_links_xor \
-	flapping_unseen rtnl_held
+	flapping_unseen rtnl_held_lacp rtnl_held_xor

@@ -16,7 +16,7 @@ PATIENCE=${PATIENCE:-30}
 
 fail()
 {
-	echo "# line ${BASH_LINENO[-3]}: $*"
+	echo "# line ${BASH_LINENO[-4]:-?}: $*"
 	FAILED=1
 	return 1
 }

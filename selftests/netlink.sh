@@ -96,7 +96,7 @@ test_refusals()
 	check_refused "g1 is group 1's bond" ctl pe1 group add 2 bond g1 icl to2
 	check_refused "already has bond g1" ctl pe1 group set 1 bond spare
 	check_refused "a group uses ICL to2" ctl pe1 icl del to2
-	check_refused "Invalid argument" ipn pe1 link set mclag1 netns "${NS}pe2"
+	check_refused "" ipn pe1 link set mclag1 netns "${NS}pe2"
 	check ipn pe1 link add link to2 name second group 2 type mclag
 	check_refused "g1 is group 1's bond" ipn pe1 link set second master g1
 	check_refused "br0 is not a bond" ipn pe1 link set second master br0

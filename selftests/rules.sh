@@ -63,12 +63,11 @@ forged_mark()
 	check_that "forgeries obeyed" "$(field 2 delivered)" -eq "$delivered"
 
 	# The same bytes are obeyed when they do come from the ICL.
-	inside pe1 sysctl -qw net.core.default_qdisc=noqueue 2> /dev/null
 	ipn pe1 link del g1-icl
 	probe raw "${NS}pe1" to2 "$frame"
 	probe raw "${NS}pe1" to2 "${frame:0:36}0063${frame:40}"
 	probe raw "${NS}pe1" to2 "${frame:0:40}0800${frame:44}"
-	probe raw "${NS}pe1" to2 "${frame:0:36}"
+	probe raw "${NS}pe1" to2 "${frame:0:48}"
 	probe pause
 	check_that "real marks obeyed" "$(field 2 delivered)" -eq $((delivered + 1))
 	check_that "bad marks dropped" "$(icl_counter 2 drop_unknown)" -eq 3

@@ -21,10 +21,10 @@ layer = $(sort common $(firstword $(subst /, ,$(1))))
 TESTS := $(patsubst %.c,$(O)/asan/%,$(wildcard */tests/*_test.c))
 FUZZERS := $(patsubst %.c,$(O)/fuzz/%,$(wildcard */tests/*_fuzz.c))
 
-TOOLS := $(patsubst ../tools/%.c,$(O)/%,$(filter-out %/fail_nth.c,$(wildcard ../tools/*.c)))
+TOOLS := $(patsubst ../tools/%.c,$(O)/%,$(wildcard ../tools/*.c))
 
-all: mclagctl
-tools: $(TOOLS) $(O)/fail_nth.so
+all: mclagd mclagctl
+tools: $(TOOLS)
 tests: $(TESTS)
 fuzzers: $(FUZZERS)
 flags:
@@ -36,13 +36,9 @@ mclagd mclagctl:
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
 
 $(O)/ldp_peer: $(call objects,obj,config ldp)
-$(O)/nl_fuzz: $(call objects,obj,kernel)
+$(O)/nl_fuzz $(O)/fail_nth: $(call objects,obj,kernel)
 $(TOOLS): $(O)/%: ../tools/%.c $(call objects,obj,common)
 	$(CC) $(FLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
-
-$(O)/fail_nth.so: ../tools/fail_nth.c
-	@mkdir -p $(@D)
-	$(CC) $(FLAGS) $(CFLAGS) -shared -fPIC -o $@ $<
 
 $(O)/obj/%.o: %.c
 	@mkdir -p $(@D)

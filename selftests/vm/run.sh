@@ -22,7 +22,7 @@ trap 'rm -rf "$job"' EXIT
 mkdir -p "$job/out" "$top/build/out"
 cat > "$job/boot" <<-END
 	export PATH=/usr/sbin:/usr/bin:/sbin:/bin HOME=/root LC_ALL=C MCLAG_OUT=/run/job/out
-	$(export -p | grep -E '^declare -x (TESTS|SEED|DURATION|RUNS|VERBOSE)=' || true)
+	$(export -p | grep -E '^declare -x (TESTS|SEED|DURATION|RUNS|VERBOSE|RATE)=' || true)
 	export KERNEL_SOURCE=${KERNEL_SOURCE-}
 	mkdir -p /lib/modules
 	mount --bind ${top@Q}/build/$name/root/lib/modules /lib/modules

@@ -266,6 +266,9 @@ attribute-sets:
         display-hint: mac
       - name: partner-key
         type: u32
+      - name: partner-state
+        type: u32
+        doc: The state octet of the CE's last LACPDU.
   -
     name: stats
     doc: Frame counts.

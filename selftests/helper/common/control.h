@@ -21,7 +21,7 @@ enum request {
 	REQUEST_CHECK,
 	REQUEST_MACS,
 	REQUEST_LOG,
-	REQUEST_DRAIN,		/* this and those after it are for root */
+	REQUEST_DRAIN,
 	REQUEST_DRAIN_FORCE,
 	REQUEST_UNDRAIN,
 	REQUEST_UNKNOWN

@@ -22,18 +22,11 @@ void json_set_str(struct json_object *object, const char *key, const char *text)
 	json_set(object, key, json_object_new_string(clean));
 }
 
-char *mac_text(const u8 *mac, char text[MAC_TEXT_SIZE])
-{
-	snprintf(text, MAC_TEXT_SIZE, "%02x:%02x:%02x:%02x:%02x:%02x", mac[0], mac[1], mac[2],
-		 mac[3], mac[4], mac[5]);
-	return text;
-}
-
 void json_set_mac(struct json_object *object, const char *key, const u8 *mac)
 {
 	char text[MAC_TEXT_SIZE];
 
-	json_set(object, key, json_object_new_string(mac_text(mac, text)));
+	json_set(object, key, json_object_new_string(mac_text(text, mac)));
 }
 
 struct json_object *json_append(struct json_object *array)

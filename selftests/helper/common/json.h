@@ -7,8 +7,6 @@
 
 #include "common/util.h"
 
-#define MAC_TEXT_SIZE	18
-
 /* @key must outlive @object. Returns @value. */
 struct json_object *json_set(struct json_object *object, const char *key,
 			     struct json_object *value);
@@ -42,7 +40,5 @@ struct json_object *json_at(const struct json_object *array, size_t index);
 
 /* One line, valid while @object is. */
 const char *json_text(struct json_object *object);
-
-char *mac_text(const u8 *mac, char text[MAC_TEXT_SIZE]);
 
 #endif

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <err.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -23,11 +24,21 @@ u64 wall_ms(void)
 	return clock_ms(CLOCK_REALTIME);
 }
 
+void *must(void *allocated)
+{
+	if (!allocated)
+		errx(EXIT_FAILURE, "out of memory");
+	return allocated;
+}
+
 void *zalloc(size_t size)
 {
-	void *p = calloc(1, MAX(size, 1));
+	return must(calloc(1, MAX(size, 1)));
+}
 
-	if (!p)
-		err(EXIT_FAILURE, "calloc");
-	return p;
+char *mac_text(char text[MAC_TEXT_SIZE], const u8 *mac)
+{
+	snprintf(text, MAC_TEXT_SIZE, "%02x:%02x:%02x:%02x:%02x:%02x", mac[0], mac[1], mac[2],
+		 mac[3], mac[4], mac[5]);
+	return text;
 }

@@ -22,12 +22,18 @@ typedef uint64_t u64;
 #define NEVER		UINT64_MAX
 
 #define ARRAY_SIZE(a)	(sizeof(a) / sizeof(*(a)))
+#define COMPARE(a, b)	(((a) > (b)) - ((a) < (b)))
 #define __printf(f, a)	__attribute__((format(printf, f, a)))
 
 u64 now_ms(void);
 u64 wall_ms(void);
 
-/* Zeroed memory. Running out ends the process: the kernel forwards on. */
-void *zalloc(size_t size);
+/* Running out of memory ends the process: the kernel forwards on. */
+__attribute__((returns_nonnull)) void *must(void *allocated);
+__attribute__((returns_nonnull)) void *zalloc(size_t size);
+
+#define MAC_TEXT_SIZE	18
+
+char *mac_text(char text[MAC_TEXT_SIZE], const u8 *mac);
 
 #endif

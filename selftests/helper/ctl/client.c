@@ -26,7 +26,7 @@ FILE *daemon_open(enum request request)
 	    send(fd, line, len, MSG_NOSIGNAL) == len && recv(fd, line, 1, MSG_PEEK) >= 0)
 		return fdopen(fd, "r");
 	if (errno == EACCES)
-		err(HEALTH_UNKNOWN, "%s", address.sun_path);
+		warnx("mclagd answers only root");
 	close(fd);
 	return NULL;
 }

@@ -42,7 +42,11 @@ struct json_object *daemon_next(FILE *answer);	/* NULL at its end, which closes 
 struct json_object *daemon_ask(FILE *answer);	/* for answers of one line */
 
 /* fields.c */
-enum field_type { FIELD_UINT, FIELD_BOOL, FIELD_ENUM, FIELD_STR, FIELD_MAC, FIELD_LIST, FIELD_NEST };
+enum field_type {
+	FIELD_UINT, FIELD_BOOL, FIELD_ATTENDED, FIELD_ENUM, FIELD_STR, FIELD_MAC, FIELD_LIST,
+	FIELD_NEST
+};
+
 enum field_use { FIELD_SETTABLE = 1, FIELD_DETAIL = 2, FIELD_STAT = 4 };
 
 struct field {

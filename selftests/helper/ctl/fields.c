@@ -77,6 +77,7 @@ const struct field icl_fields[] = {
 	{ "blocked", MCLAG_A_ICL_BLOCKED, FIELD_BOOL, FIELD_SETTABLE },
 	{ "ring", MCLAG_A_ICL_RING, FIELD_BOOL },
 	{ "heartbeat", MCLAG_A_ICL_HEARTBEAT, FIELD_UINT, FIELD_SETTABLE },
+	{ "peer_attended", MCLAG_A_ICL_PEER_FLAGS, FIELD_ATTENDED, FIELD_DETAIL },
 	{ "drop_forged", MCLAG_A_ICL_DROP_FORGED, FIELD_UINT, FIELD_STAT },
 	{ "drop_unknown", MCLAG_A_ICL_DROP_UNKNOWN, FIELD_UINT, FIELD_STAT },
 	{ "drop_blocked", MCLAG_A_ICL_DROP_BLOCKED, FIELD_UINT, FIELD_STAT },
@@ -98,6 +99,8 @@ static void set_scalar(struct json_object *object, const struct field *field,
 		json_set_uint(object, field->key, nl_uint(attr));
 	else if (field->type == FIELD_BOOL)
 		json_set_bool(object, field->key, nl_uint(attr));
+	else if (field->type == FIELD_ATTENDED)
+		json_set_bool(object, field->key, nl_uint(attr) & MCLAG_BEAT_ATTENDED);
 	else if (field->type == FIELD_ENUM)
 		json_set_str(object, field->key, name_of(field->table, nl_uint(attr)));
 	else if (field->type == FIELD_STR)

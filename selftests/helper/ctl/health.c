@@ -71,6 +71,14 @@ static unsigned int judge_members(struct json_object *group)
 	return working;
 }
 
+static bool has_standby_peer(const struct json_object *group)
+{
+	json_for_each(peer, json_get(group, "peers"))
+		if (has(peer, "state", "standby"))
+			return true;
+	return false;
+}
+
 static void judge_group(struct json_object *group)
 {
 	bool shared = !has(group, "icl_state", "standby"), reaches = false;
@@ -102,7 +110,7 @@ static void judge_group(struct json_object *group)
 	if (!working && !reaches)
 		judge(group, HEALTH_CRITICAL, "no member, and no ICL reaches the CE%s%s",
 		      json_get(group, "why") ? "; " : "", json_str(group, "why"));
-	else if (!reaches && !json_bool(group, "standby_behind"))
+	else if (!reaches && !has_standby_peer(group))
 		judge(group, HEALTH_DEGRADED, "no ICL reaches the CE");
 
 	snprintf(traffic, sizeof(traffic), "%s%s%s", working ? "local" : reaches ? "" : "dropped",
@@ -142,6 +150,9 @@ static void judge_domain(struct json_object *overview)
 		      json_str(mismatch, "kind"));
 	if (json_get(overview, "waiting_for"))
 		judge(overview, HEALTH_DEGRADED, "%s", json_str(overview, "waiting_for"));
+	if (json_get(overview, "reload_error"))
+		judge(overview, HEALTH_DEGRADED, "the last reload was refused: %s",
+		      json_str(overview, "reload_error"));
 	if (json_bool(overview, "no_backup"))
 		judge(overview, HEALTH_DEGRADED,
 		      "no backup path is alive: a cut ICL would leave both sides forwarding");

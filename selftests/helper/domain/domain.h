@@ -209,6 +209,7 @@ struct mismatch {
 	u32 peer;			/* 0 if it concerns this PE alone */
 	char local[TEXT_SIZE];
 	char remote[TEXT_SIZE];
+	bool differs;
 	bool held;			/* members are held for it, here or there */
 };
 
@@ -225,12 +226,15 @@ bool domain_group_info(const struct domain *d, u32 group, struct group_info *inf
 struct link_settings domain_new_link_settings(const struct domain *d, u32 peer);
 
 /* This PE first. */
-void domain_for_each_node(const struct domain *d, domain_node_fn *fn, void *ctx);
+void domain_list_nodes(const struct domain *d, domain_node_fn *fn, void *ctx);
 
 /* NULL if @pe is not known to have the group. Valid until the next input or run. */
 const struct group_record *domain_group_record(const struct domain *d, u32 group, u32 pe);
 
-void domain_for_each_mismatch(const struct domain *d, domain_mismatch_fn *fn, void *ctx);
+void domain_list_mismatches(const struct domain *d, domain_mismatch_fn *fn, void *ctx);
+
+/* The mismatches, and among them the settings that agree. */
+void domain_list_settings(const struct domain *d, domain_mismatch_fn *fn, void *ctx);
 
 /* True if `mclagctl wait` may return; if not, @why says what it waits for. */
 bool domain_ready(const struct domain *d, char why[TEXT_SIZE]);

@@ -103,24 +103,27 @@ const char *mismatch_unfit(const struct domain *d)
 struct report {
 	domain_mismatch_fn *fn;
 	void *ctx;
+	bool everything;	/* also what agrees */
 	struct mismatch m;
 };
+
+static void emit_if(struct report *r, bool differs, const char *kind, const char *local,
+		    const char *remote, bool held)
+{
+	if (!differs && !r->everything)
+		return;
+	r->m.kind = kind;
+	snprintf(r->m.local, TEXT_SIZE, "%s", local);
+	snprintf(r->m.remote, TEXT_SIZE, "%s", remote);
+	r->m.differs = differs;
+	r->m.held = differs && held;
+	r->fn(r->ctx, &r->m);
+}
 
 static void emit(struct report *r, const char *kind, const char *local, const char *remote,
 		 bool held)
 {
-	r->m.kind = kind;
-	snprintf(r->m.local, TEXT_SIZE, "%s", local);
-	snprintf(r->m.remote, TEXT_SIZE, "%s", remote);
-	r->m.held = held;
-	r->fn(r->ctx, &r->m);
-}
-
-static const char *mac_text(char text[TEXT_SIZE], const u8 *mac)
-{
-	snprintf(text, TEXT_SIZE, "%02x:%02x:%02x:%02x:%02x:%02x", mac[0], mac[1], mac[2], mac[3],
-		 mac[4], mac[5]);
-	return text;
+	emit_if(r, true, kind, local, remote, held);
 }
 
 static const char *number_text(char text[TEXT_SIZE], u32 number)
@@ -154,19 +157,29 @@ static void report_pair(const struct domain *d, const struct group *g, int slot,
 {
 	const struct group_record *theirs = record_of(g, slot);
 	char local[TEXT_SIZE], remote[TEXT_SIZE];
+	u32 differing, shown;
 
 	r->m.peer = d->pes[slot].node.id;
 	if (!theirs && g->status.exists && (d->outlook.complete & BIT(slot)))
 		emit(r, "group", "present", "missing", false);
 	if (theirs && !g->status.exists)
 		emit(r, "group", "missing", "present", false);
-	for (u32 set = theirs ? compare(d, g, slot) : 0; set;) {
-		enum difference diff = set_pop(&set);
+	if (!theirs)
+		return;
 
-		emit(r, differences[diff].kind,
-		     bond_text(local, diff, &g->status.bond, d->config.id),
-		     bond_text(remote, diff, &theirs->bond, r->m.peer),
-		     g->hold == MCLAG_HOLD_MISMATCH || theirs->hold == MCLAG_HOLD_MISMATCH);
+	differing = compare(d, g, slot);
+	shown = differing;
+	if (r->everything && g->status.bond.present && theirs->bond.present)
+		shown |= BIT(DIFF_MODE) | BIT(DIFF_VLANS) | BIT(DIFF_MTU);
+	if (r->everything && bond_has_partner(&g->status.bond) && bond_has_partner(&theirs->bond))
+		shown |= BIT(DIFF_PARTNER);
+	while (shown) {
+		enum difference diff = set_pop(&shown);
+
+		emit_if(r, differing & BIT(diff), differences[diff].kind,
+			bond_text(local, diff, &g->status.bond, d->config.id),
+			bond_text(remote, diff, &theirs->bond, r->m.peer),
+			g->hold == MCLAG_HOLD_MISMATCH || theirs->hold == MCLAG_HOLD_MISMATCH);
 	}
 }
 
@@ -206,39 +219,50 @@ static void report_node(const struct domain *d, int slot, struct report *r)
 	if (theirs->duplicate)
 		emit(r, "duplicate-id", number_text(local, ours->id),
 		     number_text(remote, theirs->id), holds_for_mismatch(d, slot));
-	if (memcmp(ours->system_mac, theirs->system_mac, ETH_ALEN) != 0)
-		emit(r, "system-mac", mac_text(local, ours->system_mac),
-		     mac_text(remote, theirs->system_mac), false);
-	if (ours->hop_limit != theirs->hop_limit)
-		emit(r, "hop-limit", number_text(local, ours->hop_limit),
-		     number_text(remote, theirs->hop_limit), false);
-	if (near && far && near->encap != far->encap)
-		emit(r, "encap", encap_name(near->encap), encap_name(far->encap), false);
+	if (slot == SELF)
+		return;
+	emit_if(r, memcmp(ours->system_mac, theirs->system_mac, ETH_ALEN) != 0, "system-mac",
+		mac_text(local, ours->system_mac), mac_text(remote, theirs->system_mac), false);
+	emit_if(r, ours->hop_limit != theirs->hop_limit, "hop-limit",
+		number_text(local, ours->hop_limit), number_text(remote, theirs->hop_limit), false);
+	if (near && far)
+		emit_if(r, near->encap != far->encap, "encap", encap_name(near->encap),
+			encap_name(far->encap), false);
+}
+
+static void report_pes(const struct domain *d, struct report *r)
+{
+	if (d->bridge_fault[0])
+		emit(r, "bridge", d->bridge_fault, "", true);
+	for (int l = 0; l < MAX_ICLS; l++) {
+		r->m.peer = d->links[l].peer;
+		if (d->links[l].status.mark_refused)
+			emit(r, "encap", "the ICL's MTU leaves no room for mark", "mark",
+			     holds_for_mismatch(d, SELF));
+	}
+	for (u32 slots = d->outlook.believed; slots;)
+		report_node(d, set_pop(&slots), r);
+}
+
+static void report_all(const struct domain *d, struct report *r)
+{
+	report_pes(d, r);
+	for (u32 i = 0; i < d->n_groups; i++)
+		report_group(d, d->groups[i], r);
 }
 
 /* Those that concern whole PEs. */
 void mismatch_report_pes(const struct domain *d, domain_mismatch_fn *fn, void *ctx)
 {
-	struct report r = { .fn = fn, .ctx = ctx };
-
-	if (d->bridge_fault[0])
-		emit(&r, "bridge", d->bridge_fault, "", true);
-	for (int l = 0; l < MAX_ICLS; l++) {
-		r.m.peer = d->links[l].peer;
-		if (d->links[l].status.mark_refused)
-			emit(&r, "encap", "the ICL's MTU leaves no room for mark", "mark",
-			     holds_for_mismatch(d, SELF));
-	}
-	for (u32 slots = d->outlook.believed; slots;)
-		report_node(d, set_pop(&slots), &r);
+	report_pes(d, &(struct report){ .fn = fn, .ctx = ctx });
 }
 
-/* In parentheses, or checkpatch takes the name for a loop. */
-void (domain_for_each_mismatch)(const struct domain *d, domain_mismatch_fn *fn, void *ctx)
+void domain_list_mismatches(const struct domain *d, domain_mismatch_fn *fn, void *ctx)
 {
-	struct report r = { .fn = fn, .ctx = ctx };
+	report_all(d, &(struct report){ .fn = fn, .ctx = ctx });
+}
 
-	mismatch_report_pes(d, fn, ctx);
-	for (u32 i = 0; i < d->n_groups; i++)
-		report_group(d, d->groups[i], &r);
+void domain_list_settings(const struct domain *d, domain_mismatch_fn *fn, void *ctx)
+{
+	report_all(d, &(struct report){ .fn = fn, .ctx = ctx, .everything = true });
 }

@@ -81,8 +81,7 @@ struct link_settings domain_new_link_settings(const struct domain *d, u32 peer)
 	return link_wanted(d, &fresh);
 }
 
-/* In parentheses, or checkpatch takes the name for a loop. */
-void (domain_for_each_node)(const struct domain *d, domain_node_fn fn, void *ctx)
+void domain_list_nodes(const struct domain *d, domain_node_fn fn, void *ctx)
 {
 	for (u32 slots = d->members; slots;) {
 		int slot = set_pop(&slots);

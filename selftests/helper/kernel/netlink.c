@@ -105,8 +105,8 @@ int nl_events(struct nl *nl, unsigned int limit, nl_handler *handler, void *ctx)
 		}
 		if (len < 0)
 			break;
-		for (const struct nlmsghdr *nlh = (struct nlmsghdr *)buffer; mnl_nlmsg_ok(nlh, len);
-		     nlh = mnl_nlmsg_next(nlh, &len))
+		for (const struct nlmsghdr *nlh = (struct nlmsghdr *)buffer;
+		     handler && mnl_nlmsg_ok(nlh, len); nlh = mnl_nlmsg_next(nlh, &len))
 			handler(nlh, ctx);
 	}
 	return 0;

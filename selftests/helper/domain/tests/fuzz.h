@@ -32,7 +32,7 @@ static inline void fuzz_one(enum msg_kind kind, u32 from, struct reader msg)
 	helper_turn(sim_pe(2));
 	sim_info(2, 1);
 	domain_ready(d, why);
-	domain_for_each_mismatch(d, ignore_mismatch, NULL);
+	domain_list_mismatches(d, ignore_mismatch, NULL);
 }
 
 static inline int fuzz(enum msg_kind kind, struct reader input)

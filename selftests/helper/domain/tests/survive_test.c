@@ -22,7 +22,7 @@ static struct search mismatches(u32 id, const char *kind)
 {
 	struct search search = { .kind = kind };
 
-	domain_for_each_mismatch(sim_pe(id)->d, match, &search);
+	domain_list_mismatches(sim_pe(id)->d, match, &search);
 	return search;
 }
 
@@ -322,7 +322,7 @@ static void nodes_show_their_presence(void **state)
 	sim_run(1000);
 	sim_kill(3);
 	sim_run(1000);
-	domain_for_each_node(sim_pe(1)->d, note_presence, presence);
+	domain_list_nodes(sim_pe(1)->d, note_presence, presence);
 	assert_memory_equal(presence, expected, sizeof(expected));
 }
 

@@ -1,0 +1,214 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# The topology of topo.sh with a mclagd on every PE. LDP runs on VLAN 4094 of
+# each ICL, as 192.0.2.N; the backup path is a bridge of its own, 198.51.100.N.
+
+source "$(dirname "${BASH_SOURCE[0]}")/topo.sh"
+
+# Extra config lines, by PE; "all" is for every PE.
+declare -A NODE_LINES=() GROUP_LINES=() PEER_LINES=()
+
+config_of()
+{
+	local i=$1 j g
+
+	echo "[node]
+		id = $i
+		name = pe$i
+		address = 192.0.2.$i
+		system-mac = 02:5e:00:00:00:01
+		key-file = $WORK/key
+		${NODE_LINES[$i]-${NODE_LINES[all]-}}"
+	for j in $(neighbours "$i"); do
+		echo "[peer pe$j]
+			id = $j
+			address = 192.0.2.$j
+			icl = to$j
+			${PEER_LINES[$i]-encap = ${T[encap]}}"
+		((!T[backup])) || echo "backup-address = 198.51.100.$j"
+	done
+	for j in $(pes); do
+		((!T[backup] || j == i)) || [[ $'\n'$(neighbours "$i")$'\n' == *$'\n'$j$'\n'* ]] ||
+			printf '[peer pe%d]\nid = %d\nbackup-address = 198.51.100.%d\n' "$j" "$j" "$j"
+	done
+	for ((g = 1; g <= T[groups]; g++)); do
+		echo "[group $g]
+			bond = g$g
+			damp-penalty = 0
+			${GROUP_LINES[$i]-${GROUP_LINES[all]-}}"
+	done
+}
+
+configure()
+{
+	config_of "$1" > "$WORK/pe$1.conf"
+}
+
+start_daemon()
+{
+	spawn_in "pe$1" "pe$1" mclagd -c "$WORK/pe$1.conf"
+}
+
+signal_daemon()
+{
+	kill -"$2" "${PIDS[pe$1]}"
+}
+
+reconfigure()
+{
+	local i
+
+	for i in "$@"; do
+		configure "$i"
+		signal_daemon "$i" HUP
+	done
+}
+
+# ready [PE]...
+ready()
+{
+	local i
+
+	for i in ${*:-$(pes)}; do
+		check ctl "pe$i" wait --timeout "$PATIENCE" || return
+	done
+}
+
+# Everything is up, and all is as if nothing had ever failed.
+healthy()
+{
+	local i
+
+	for i in $(pes); do
+		says 'Status +ok' ctl "pe$i" || ((!T[backup])) || return
+		[[ $OUT != *@(requesting|relaying|serving|reverting|" > "|local+)* ]] || return
+	done
+	settled
+}
+
+control_plane_commands()
+{
+	local j
+
+	for j in $(neighbours "$1"); do
+		echo "link add link to$j name to$j.ldp type vlan id 4094"
+		echo "address add 192.0.2.$1/24 dev to$j.ldp"
+		((T[ring])) || echo "link set to$j.ldp up"
+	done
+	((T[backup])) || return 0
+	echo "link add mgmt up type veth peer name pe$1 netns ${NS}mgmt"
+	echo "address add 198.51.100.$1/24 dev mgmt"
+}
+
+# domain_wires [KEY=VALUE]...: everything but the daemons
+domain_wires()
+{
+	local i
+
+	wires daemon=1 backup=1 encap=mark "$@"
+	[[ -e $WORK/key ]] || mclagctl keygen "$WORK/key"
+	add_namespaces mgmt
+	for i in $(pes); do
+		control_plane_commands "$i" | ipn "pe$i" -batch -
+		configure "$i"
+	done
+	((!T[backup])) || { echo "link add br0 up type bridge"; pes | sed 's/.*/link set pe& master br0 up/'; } |
+		ipn mgmt -batch -
+	probe_start
+}
+
+icls_up()
+{
+	neighbours "$1" | sed 's/.*/link set to& up\nlink set to&.ldp up/' | ipn "pe$1" -batch -
+}
+
+# Each host and the CE speak once in each VLAN, and all PEs come to know them.
+introduce()
+{
+	local i vid tag frame
+
+	for vid in 1 10 20; do
+		tag=$(printf 8100%04x $vid)
+		((vid > 1)) || tag=
+		frame=${tag}88b5$(printf %092d 0)
+		for i in $(pes); do
+			probe raw "${NS}h$i" eth0 "ffffffffffff$(host_mac "$i" | tr -d :)$frame"
+		done
+		probe raw "${NS}ce" g1 "ffffffffffff$(ce_mac | tr -d :)$frame"
+	done
+	for i in $(pes); do
+		await knows "$i" "$(ce_mac)" g1 20 || return
+		await knows "$i" "$(host_mac $((i == 1 ? T[pes] : 1)))" 'to[0-9]+' 20 || return
+	done
+}
+
+# knows PE MAC DEV [VLAN]
+knows()
+{
+	says "$2 dev $3 vlan ${4:-1} " bridgen "pe$1" fdb show br br0
+}
+
+start_domain()
+{
+	local i
+
+	for i in $(pes); do
+		start_daemon "$i"
+	done
+	for i in $( ((!T[ring])) || pes); do
+		await logged "pe$i" "^started"
+		icls_up "$i"
+	done
+	ready
+}
+
+# domain [KEY=VALUE]...: kept from the last test, like topo
+domain()
+{
+	if [[ $BUILT != "domain $*" ]]; then
+		domain_wires "$@"
+		start_domain || return
+		BUILT="domain $*"
+	fi
+	probe clear
+	await healthy && introduce
+}
+
+# Ends a test that changed the config.
+forget_domain()
+{
+	NODE_LINES=() GROUP_LINES=() PEER_LINES=()
+	((FAILED)) || cleanup
+}
+
+status_says()
+{
+	says "$2" ctl "pe$1"
+}
+
+# session_stat PE KEY: toward its first peer
+session_stat()
+{
+	says "\"$2\":([0-9]+)" ctl "pe$1" -j -s peer show && echo "${BASH_REMATCH[1]}"
+}
+
+# measured EVENT: verify_lossy, with the worst stream's outage as a comment
+measured()
+{
+	verify_lossy "$1"
+	echo "# outage: $1, ${T[pes]} PEs: $((LOST * 1000 / RATE)) ms ($LOST frames at $RATE/s)"
+}
+
+# capture NAME NS DEV [FILTER]...: into $WORK/NAME.pcap, until "reap NAME"
+capture()
+{
+	spawn_in "$2" "$1" tcpdump -Z root --immediate-mode -Uni "$3" -w "$WORK/$1.pcap" "${@:4}"
+	await logged "$1" listening
+}
+
+dissect()
+{
+	tshark -n -X "lua_script:$SELFTESTS/../wireshark/mclag.lua" -r "$WORK/$1.pcap" "${@:2}" \
+		2> "$WORK/tshark.log"
+}

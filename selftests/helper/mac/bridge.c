@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The bridge's side: what it hears becomes this PE's claim, and the newest
+ * claim becomes its entry.
+ */
+#include "mac/table.h"
+
+#define WRITES_PER_RUN	128
+
+static bool is_ours(enum fdb_kind kind)
+{
+	return kind == FDB_IDLE || kind == FDB_HEARD;
+}
+
+static void claim_here(struct macs *m, struct mac *mac, const struct fdb_entry *entry)
+{
+	struct claim claim = { .group = entry->group, .origin = m->own_id };
+	const struct claim *old = &mac->claims[MAC_LOCAL];
+	int newest = mac_newest(mac, -1);
+	u64 stamp = MAX(entry->heard, 2);
+
+	if (old->stamp && mac->heard_on == entry->port && old->group == entry->group)
+		return;
+	if (newest >= 0 && !entry->dumped)
+		stamp = MAX(stamp, (u64)mac->claims[newest].stamp + 1);
+	claim.stamp = MIN(stamp, STAMP_MAX);
+	mac->heard_on = entry->port;
+	mac_set_claim(m, mac, MAC_LOCAL, claim);
+}
+
+/* An earlier helper's entry stands until the peers have had their say. */
+static void adopt(struct macs *m, struct mac *mac, const struct fdb_entry *entry)
+{
+	struct claim claim = { .stamp = 1, .stale = true, .group = entry->group };
+
+	for (int slot = 0; slot < MAX_ICLS; slot++)
+		if ((entry->group || slot == entry->slot) && m->ops->port(m->ctx, 0, slot))
+			mac_set_claim(m, mac, slot, claim);
+}
+
+static bool is_heard(const struct fdb_entry *entry)
+{
+	if (entry->slot != MAC_LOCAL)
+		return false;
+
+	/* We write only to bonds and ICLs, so the bridge moved one found elsewhere. */
+	if (entry->kind == FDB_IDLE)
+		return !entry->group && !entry->dumped;
+	return entry->kind != FDB_ABSENT && entry->kind != FDB_PRIVATE;
+}
+
+void macs_fdb(struct macs *m, const struct fdb_entry *entry)
+{
+	struct mac *mac = mac_find(m, entry->key, entry->kind != FDB_ABSENT);
+
+	if (!mac)
+		return;
+	mac->kind = entry->kind;
+	mac->port = entry->port;
+	mac->undumped = false;
+	if (!m->dumped && is_ours(entry->kind))
+		adopt(m, mac, entry);
+
+	/* Ours on another port is a write that a move overtook, and is put right. */
+	if (is_heard(entry))
+		claim_here(m, mac, entry);
+	else if (entry->kind != FDB_IDLE || entry->port == mac->heard_on)
+		mac_set_claim(m, mac, MAC_LOCAL, (struct claim){});
+	mac_enqueue(m, mac, MAC_LOCAL);
+}
+
+static void mark_undumped(struct macs *m, struct mac *mac, int slot)
+{
+	mac->undumped = true;
+}
+
+void macs_dump_begin(struct macs *m)
+{
+	macs_visit(m, mark_undumped, 0);
+}
+
+static void forget_undumped(struct macs *m, struct mac *mac, int slot)
+{
+	if (mac->undumped)
+		macs_fdb(m, &(struct fdb_entry){ .key = mac->key });
+}
+
+void macs_dump_end(struct macs *m)
+{
+	m->dumped = true;
+	macs_visit(m, forget_undumped, 0);
+}
+
+/* A stale claim to another place would otherwise outlive the one that beat it. */
+static void drop_beaten(struct macs *m, struct mac *mac, int newest)
+{
+	u16 group = mac->claims[newest].group;
+
+	for (int slot = 0; slot <= MAC_LOCAL; slot++) {
+		const struct claim *claim = &mac->claims[slot];
+
+		if (slot != newest && claim->stamp && (!group || claim->group != group) &&
+		    (slot == MAC_LOCAL || claim->stale))
+			mac_set_claim(m, mac, slot, (struct claim){});
+	}
+}
+
+/* What the bridge should have. Returns its port. */
+static int wanted(struct macs *m, const struct mac *mac, enum fdb_kind *kind)
+{
+	const struct claim *local = &mac->claims[MAC_LOCAL];
+	int remote = mac_newest(mac, MAC_LOCAL), port = 0;
+
+	/* While a peer hears it too, it must not age out when we stop. */
+	if (local->stamp) {
+		bool shared = local->group && (mac->kind == FDB_HEARD ||
+					       (remote >= 0 && mac->claims[remote].group == local->group));
+
+		*kind = shared && mac->port == mac->heard_on ? FDB_HEARD : FDB_LEARNED;
+		return mac->heard_on;
+	}
+
+	if (remote >= 0)
+		port = m->ops->port(m->ctx, mac->claims[remote].group, remote);
+	*kind = port ? FDB_IDLE : is_ours(mac->kind) ? FDB_ABSENT : mac->kind;
+	return port ?: mac->port;
+}
+
+static bool write_entry(struct macs *m, struct mac *mac)
+{
+	int newest = mac_newest(mac, -1), port;
+	enum fdb_kind kind;
+
+	if (mac->kind == FDB_PINNED || mac->kind == FDB_PRIVATE)
+		return false;
+	if (newest >= 0)
+		drop_beaten(m, mac, newest);
+
+	/* A change of claim has queued it again. */
+	if (mac->queued & 1 << MAC_LOCAL)
+		return false;
+	port = wanted(m, mac, &kind);
+	if (kind == mac->kind && port == mac->port)
+		return false;
+	m->ops->write(m->ctx, mac->key, port, kind);
+	return true;
+}
+
+/* True if there is more to do. */
+bool macs_write(struct macs *m)
+{
+	for (int writes = 0, looks = 0; writes < WRITES_PER_RUN && looks < 16 * WRITES_PER_RUN;
+	     looks++) {
+		struct mac *mac = mac_dequeue(m, MAC_LOCAL);
+
+		if (!mac)
+			return false;
+		writes += write_entry(m, mac);
+		mac_release(m, mac);
+	}
+	return true;
+}

@@ -1,0 +1,88 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * MAC sync, with no I/O and no clock of its own. Each PE tells each neighbour
+ * on the tree the newest claim to an address that it has from anywhere else,
+ * and puts the newest of all in its bridge. ICLs are named by slot.
+ */
+#ifndef MCLAG_MACS_H
+#define MCLAG_MACS_H
+
+#include "common/config.h"
+#include "common/wire.h"
+
+#define MAC_KEY(vid, address)	((u64)(vid) << 48 | (address))
+#define MAC_VID(key)		((u16)((key) >> 48))
+#define MAC_LOCAL		MAX_ICLS	/* in place of a slot */
+
+/* What a bridge has for an address. */
+enum fdb_kind {
+	FDB_ABSENT,
+	FDB_LEARNED,
+	FDB_IDLE,	/* ours: it never ages, and the bridge says when it hears it */
+	FDB_HEARD,	/* ours, and heard within the ageing time */
+	FDB_PINNED,	/* the operator's, or the bridge's own: never touched */
+	FDB_PRIVATE,	/* the same, and no business of other PEs */
+};
+
+struct fdb_entry {
+	u64 key;
+	enum fdb_kind kind;
+	int port;
+	u16 group;	/* whose bond @port is, or 0 */
+	int slot;	/* whose ICL @port is, or MAC_LOCAL */
+	u64 heard;	/* on the wall clock */
+	bool dumped;	/* it is no news, so it may be older than a peer's claim */
+};
+
+enum mac_link {
+	MAC_LINK_QUIET,	/* frames cross it and messages do not: believe what it said */
+	MAC_LINK_CUT,	/* frames do not cross it */
+	MAC_LINK_OPEN,
+};
+
+struct mac_ops {
+	void (*send)(void *ctx, int slot, const void *msg, size_t len);
+	bool (*has_room)(void *ctx, int slot);
+	void (*synced)(void *ctx, int slot);
+	/* The group's bond, or with group 0 the slot's ICL; 0 if there is none. */
+	int (*port)(void *ctx, u16 group, int slot);
+	/* The result is to come back through macs_fdb(). */
+	void (*write)(void *ctx, u64 key, int port, enum fdb_kind kind);
+};
+
+struct mac_info {
+	u64 key;
+	u32 origin;	/* the PE that learned it last */
+	u16 group;	/* 0 if it is single-homed */
+	int port;	/* where this bridge has it, or 0 */
+	bool heard_here;
+	bool stale;
+};
+
+struct macs;
+
+struct macs *macs_new(const struct mac_ops *ops, void *ctx, u32 own_id);
+void macs_free(struct macs *m);
+
+void macs_fdb(struct macs *m, const struct fdb_entry *entry);
+
+/* Around a dump: what it does not show is gone. Nothing is sent or written
+ * until the first has ended.
+ */
+void macs_dump_begin(struct macs *m);
+void macs_dump_end(struct macs *m);
+
+/* Claims to groups outlive a cut link until @linger_until. */
+void macs_link(struct macs *m, int slot, enum mac_link state, u64 linger_until);
+
+/* False for a malformed message, which changes nothing. */
+bool macs_receive(struct macs *m, int slot, struct reader msg);
+
+/* Does a slice of work. True if it should be called again at once. */
+bool macs_run(struct macs *m, u64 now);
+
+u32 macs_count(const struct macs *m);
+bool macs_full(const struct macs *m);
+void macs_list(struct macs *m, void (*fn)(void *ctx, const struct mac_info *info), void *ctx);
+
+#endif

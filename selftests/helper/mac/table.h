@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef MCLAG_MAC_TABLE_H
+#define MCLAG_MAC_TABLE_H
+
+#include <event2/buffer.h>
+
+#include "mac/macs.h"
+
+#define STAMP_MAX	((1ULL << 47) - 1)
+
+/*
+ * "This address is here." The stamp is the wall clock when it was learned, but
+ * always later than any claim known then: a move wins whatever the clocks say,
+ * and a claim that was slow to arrive does not undo it. 0 is no claim.
+ */
+struct claim {
+	u64 stamp : 47;
+	u64 stale : 1;	/* not repeated since its link's last sync began */
+	u64 group : 16;
+	u32 origin;
+} __attribute__((packed));
+
+struct mac {
+	u64 key;
+	struct claim claims[MAX_ICLS + 1];	/* by slot, then MAC_LOCAL */
+	int heard_on;				/* the local claim's port */
+	int port;				/* as the bridge has it */
+	u8 kind;
+	u8 queued;				/* a bit for each of macs.queues */
+	bool undumped;
+};
+
+struct mac_peer {
+	enum mac_link state;
+	bool listening;		/* its table has begun to arrive */
+	bool missed;		/* it may have sent a table that we did not take */
+	bool sending;		/* ours is on its way */
+	size_t backlog;		/* entries until all of it is */
+	u64 linger_until;
+};
+
+struct macs {
+	const struct mac_ops *ops;
+	void *ctx;
+	u32 own_id;
+	void *tree;
+	u32 count;
+	bool dumped;
+	struct mac_peer peers[MAX_ICLS];
+	/* What to tell each slot; at MAC_LOCAL, what to write to the bridge. */
+	struct evbuffer *queues[MAX_ICLS + 1];
+};
+
+typedef void mac_visitor(struct macs *m, struct mac *mac, int slot);
+
+/* NULL if it is absent and not to be made, or the table is full. */
+struct mac *mac_find(struct macs *m, u64 key, bool make);
+void macs_visit(struct macs *m, mac_visitor *visit, int slot);
+
+/* The slot of the newest claim from anywhere but @except, or -1. */
+int mac_newest(const struct mac *mac, int except);
+void mac_set_claim(struct macs *m, struct mac *mac, int slot, struct claim claim);
+
+void mac_enqueue(struct macs *m, struct mac *mac, int slot);
+
+/* Pass what it returns to mac_release() when done. */
+struct mac *mac_dequeue(struct macs *m, int slot);
+void mac_release(struct macs *m, struct mac *mac);
+
+/* bridge.c */
+bool macs_write(struct macs *m);
+
+#endif

@@ -1,0 +1,421 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Legs that fail in odd ways, maintenance, mismatches, and what else runs on a
+# PE's bridge. Each runs for a pair and for a chain of three.
+source "$(dirname "$0")/domain.sh"
+
+# leg_fails EVENT "BREAK..." "MEND...": nothing on the way down may be lost
+leg_fails()
+{
+	probe clear
+	# shellcheck disable=SC2046
+	streams_down $(pes)
+	flow
+	$2
+	await not ce_distributes_on pe1g1m1
+	verify "$1"
+	holds status_says 1 'Status +degraded'
+	# shellcheck disable=SC2046
+	streams_up $(pes)
+	verify "$1, both ways"
+	flow
+	$3
+	await healthy
+	verify "$1, mended"
+}
+
+any_leg_failure()
+{
+	domain "pes=$1" || return
+	leg_fails "far end down" "pull 1" "plug 1"
+	leg_fails "member down" "between_frames ipn pe1 link set g1m1 down" "ipn pe1 link set g1m1 up"
+	leg_fails "member released" "ipn pe1 link set g1m1 nomaster" "ipn pe1 link set g1m1 master g1"
+	leg_fails "bond down" "ipn pe1 link set g1 down" "ipn pe1 link set g1 up"
+	leg_fails "LACP frozen" "drop_at pe1 g1m1 ingress ether type 0x8809" "undrop pe1"
+
+	probe clear
+	# shellcheck disable=SC2046
+	streams_up $(pes)
+	flow
+	ipn pe1 link set g1 down
+	await not ce_distributes_on pe1g1m1
+	measured "bond down, from the CE"
+	ipn pe1 link set g1 up
+}
+
+# The bridge forgets the CE with its port, so what is sent to it is flooded.
+bond_deleted()
+{
+	domain "pes=$1" || return
+	stream flood h1 $BROADCAST "$(everyone_but h1)" vid 10
+	flow
+	ipn pe1 link del g1
+	verify "bond deleted"
+	stream known h1 "$(ce_mac)" "ce legs"
+	stream up ce "$(host_mac 1)" h1
+	await not knows 1 "$(ce_mac)" g1
+	verify "with no bond"
+	pe_bond_commands 1 1 | ipn pe1 -batch -
+	bond_vlan_commands 1 | bridgen pe1 -batch -
+}
+
+drain()
+{
+	local i
+
+	domain "pes=$1" "${@:2}" || return
+	streams_everywhere
+	flow
+	check ctl pe1 drain
+	holds not ce_distributes_on pe1g1m1
+	holds status_says 1 'drained.*held \(drain\)'
+	reap pe1
+	start_daemon 1
+	await is 1 last_status success
+	holds is 1 hold drain
+
+	for i in $(pes | sed '1d; $d'); do
+		check ctl "pe$i" drain
+	done
+	check_refused "last working leg of group 1" ctl "pe$1" drain
+	for i in $(pes); do
+		check ctl "pe$i" undrain
+	done
+	await healthy
+	verify "drain and undrain"
+
+	for i in $(pes); do
+		check ctl "pe$i" drain force
+	done
+	await status_says 1 'Status +critical'
+	for i in $(pes); do
+		check ctl "pe$i" undrain
+	done
+}
+
+test_drain_slow_lacp()
+{
+	drain 2 rate=slow
+}
+
+test_drain_static_lag()
+{
+	domain mode=balance-xor || return
+	streams_down 1 2
+	flow
+	check ctl pe1 drain
+	await says NO-CARRIER ipn ce link show pe1g1m1
+	streams_up 1 2
+	verify drained
+	flow
+	check ctl pe1 undrain
+	await healthy
+	verify undrained
+}
+
+# differs ROW HOLD "BREAK..." "MEND...": the last PE differs from pe1
+differs()
+{
+	local last=${T[pes]}
+
+	probe clear
+	stream known h1 "$(ce_mac)" "ce legs" vid 10 len 1514
+	stream flood "h$last" $BROADCAST "$(everyone_but "h$last")"
+	$3
+	await says "$1" ctl "pe$last" check
+	await is "$last" hold "$2"
+	[[ $2 == none ]] || await not ce_distributes_on "pe${last}g1m1"
+	await is 1 state usable
+	check_refused differs ctl "pe$last" check
+	holds not status_says "$last" 'Status +ok'
+	[[ $2 == none ]] || holds is "$last" hold_reason '[^"]+'
+	stream up ce "$(host_mac 1)" h1 vid 10 len 1514
+	verify "$1"
+	$4
+	await healthy
+	check ctl "pe$last" check
+}
+
+# edit_config PE SED-SCRIPT
+edit_config()
+{
+	sed -i "$2" "$WORK/pe$1.conf"
+	signal_daemon "$1" HUP
+}
+
+# rebond PE MODE
+rebond()
+{
+	local mode=${T[mode]}
+
+	ipn "pe$1" link del g1
+	T[mode]=$2
+	pe_bond_commands "$1" 1 | ipn "pe$1" -batch -
+	bond_vlan_commands 1 | bridgen "pe$1" -batch -
+	T[mode]=$mode
+}
+
+# recable PE BOND: moves the PE's leg to that bond of the CE
+recable()
+{
+	printf "link set pe$1g1m1 %s\n" nomaster down "master $2" | ipn ce -batch -
+}
+
+mismatches()
+{
+	local last=$1 pe=pe$1
+
+	domain "pes=$last" || return
+	holds says 'vlans +pe1 +1,10,20 +1,10,20 +ok' ctl $pe check
+	differs 'vlans +pe1 +1,20 +1,10,20 +differs, held' mismatch \
+		"bridgen $pe vlan del dev g1 vid 10" "bridgen $pe vlan add dev g1 vid 10"
+	differs 'mtu +pe1 +1400 +1500 +differs, held' mismatch \
+		"ipn $pe link set g1 mtu 1400" "ipn $pe link set g1 mtu 1500"
+	differs 'bond-mode +pe1 +balance-xor +802.3ad +differs, held' mismatch \
+		"rebond $last balance-xor" "rebond $last 802.3ad"
+	differs 'system-mac +pe1 +02:5e:00:00:00:99 +02:5e:00:00:00:01 +differs' none \
+		"edit_config $last s/02:5e:00:00:00:01/02:5e:00:00:00:99/" "reconfigure $last"
+
+	# shellcheck disable=SC2046
+	ipn ce link add stranger address 02:00:00:00:cc:cc up $(bond_options) miimon 100
+	differs 'lacp-partner +pe1 +02:00:00:00:cc:cc key [0-9]+ +02:00:00:ce:00:01' mismatch \
+		"recable $last stranger" "recable $last g1"
+	ipn ce link del stranger
+}
+
+# The last PE starts again with an id that another has.
+duplicate_id()
+{
+	local last=$1
+
+	domain "pes=$last" || return
+	reap "pe$last"
+	ctl "pe$last" group del 1
+	sed -i "s/^\s*id = 1$/id = 9/; s/^\s*id = $last$/id = 1/" "$WORK/pe$last.conf"
+	start_daemon "$last"
+	await says "id 1" ctl "pe$((last - 1))" peer show
+	await says 'last-error "[^"]*id' ctl "pe$((last - 1))" peer show
+	await is "$last" state held
+	holds not status_says 1 'Status +ok'
+	stream known h1 "$(ce_mac)" "ce legs"
+	stream up ce "$(host_mac 1)" h1
+	verify "with a duplicate id"
+	reap "pe$last"
+	configure "$last"
+	start_daemon "$last"
+}
+
+# pe1 asks for the CE's addresses, and the answers are forced onto each leg in turn.
+resolves_by_any_leg()
+{
+	local i leg address
+
+	for leg in $(pes); do
+		for i in $(pes); do
+			((i == leg)) || tc -n "${NS}ce" -batch - <<-END
+				qdisc add dev pe${i}g1m1 clsact
+				filter add dev pe${i}g1m1 egress prio 1 protocol 0x8809 matchall action pass
+				filter add dev pe${i}g1m1 egress prio 2 matchall action mirred egress \
+					redirect dev pe${leg}g1m1
+			END
+		done
+		for address in 203.0.113.101 2001:db8::101; do
+			ipn pe1 neighbour flush all
+			inside pe1 ping -qc1 -W0.1 $address > /dev/null
+			await says "lladdr $(ce_mac)" ipn pe1 neighbour show $address
+		done
+		for i in $(pes); do
+			((i == leg)) || tc -n "${NS}ce" qdisc del dev "pe${i}g1m1" clsact
+		done
+	done
+}
+
+ce_address_passes_dad()
+{
+	ipn ce address add 2001:db8::101/64 dev g1
+	await not says tentative ipn ce address show dev g1 scope global
+	holds says 'inet6 2001:db8::101' ipn ce address show dev g1 -dadfailed
+}
+
+pings()
+{
+	says '3 received, 0% packet loss' inside ce ping -nc3 -i0.05 -W2 "$1"
+}
+
+shared_gateway()
+{
+	local i
+
+	domain "pes=$1" ipv6=1 || return
+	for i in $(pes); do
+		ipn "pe$i" -batch - <<-END
+			link set br0 address 02:00:00:00:b0:ff
+			address add 203.0.113.254/24 dev br0
+			address add 2001:db8::fe/64 dev br0 nodad
+		END
+	done
+	ce_address_passes_dad
+	resolves_by_any_leg
+	holds pings 203.0.113.254
+	holds pings 2001:db8::fe
+	pull 1
+	holds pings 203.0.113.254
+	cleanup
+}
+
+start_vrrp()
+{
+	local family addresses=([4]=203.0.113.254/24 [6]="fe80::fe/64"$'\n'"2001:db8::fe/64")
+
+	for family in 4 6; do
+		echo "vrrp_instance v$family {
+			version 3
+			interface br0
+			virtual_router_id $family
+			priority $((200 - $1))
+			advert_int 0.5
+			virtual_ipaddress {
+				${addresses[family]}
+			}
+		}"
+	done > "$WORK/vrrp$1.conf"
+	spawn_in "pe$1" "vrrp$1" keepalived -nlP -f "$WORK/vrrp$1.conf" -p "$WORK/vrrp$1.pid" \
+		-r "$WORK/vrrp$1.child"
+}
+
+# master PE: it alone has both addresses, and answers
+master()
+{
+	local i
+
+	for i in $(pes); do
+		ipn "pe$i" address show br0 | grep -cE '203.0.113.254|db8::fe'
+	done | xargs | grep -qx "$(pes | awk -v m="$1" '{ print $1 == m ? 2 : 0 }' | xargs)" &&
+		pings 203.0.113.254 && pings 2001:db8::fe
+}
+
+vrrp()
+{
+	local i
+
+	domain "pes=$1" ipv6=1 || return
+	ce_address_passes_dad
+	for i in $(pes); do
+		ipn "pe$i" address add "203.0.113.20$i/24" dev br0
+		start_vrrp "$i"
+	done
+	await master 1
+	resolves_by_any_leg
+	reap vrrp1
+	await master 2
+	start_vrrp 1
+	await master 1
+	pull 1
+	holds master 1
+	cleanup
+}
+
+# join NS DEV
+join()
+{
+	ipn "$1" address add 239.1.2.3/32 dev "$2" autojoin
+}
+
+snooping()
+{
+	local i last=$1
+
+	domain "pes=$last" snooping=1 || return
+	for i in $(pes); do
+		ipn "pe$i" link set br0 type bridge mcast_query_response_interval 50 \
+			mcast_querier $((i == 1))
+	done
+
+	# The CE's reports only ever reach the last PE.
+	for i in $(pes | head -n -1); do
+		drop_at ce "pe${i}g1m1" egress ip protocol igmp
+	done
+	join ce g1
+	join "h$last" eth0
+	await says "port g1 grp 239.1.2.3" bridgen "pe$last" mdb show
+	await says "port host grp 239.1.2.3" bridgen "pe$last" mdb show
+	stream down h1 $MULTICAST "ce legs h$last"
+	stream up ce $MULTICAST "h$last"
+	await prunes
+	verify snooping
+	flow
+	pull 1
+	verify "snooping, with pe1 isolated"
+	cleanup
+}
+
+# Snooping has begun once the hosts that do not listen get nothing.
+prunes()
+{
+	flow 3
+	probe report
+	! printf '%s\n' "${ANSWER[@]}" | grep -v " h${T[pes]} " | grep -qE ' h[0-9] [0-9]+ [1-9]'
+}
+
+# A CE that is booting has every leg up, and no bond.
+pxe()
+{
+	local i legs=0
+
+	domain "pes=$1" || return
+	for i in $(pes); do
+		printf "link set pe${i}g1m1 %s\n" nomaster up
+	done | ipn ce -batch -
+	for i in $(pes); do
+		await says 'actor_oper_port_state_str <[a-z_,]*defaulted>' ipn "pe$i" -d link show g1m1
+		stream "down$i" "h$i" $BROADCAST "$(pes | grep -vx "$i" | sed s/^/h/ | xargs)"
+		probe stream "leg$i" "${NS}ce" "pe${i}g1m1" "02:00:00:00:0e:0$i" $BROADCAST
+		WANT[leg$i]=
+	done
+	verify "without lacp-fallback"
+
+	GROUP_LINES[all]="lacp-fallback = on"
+	# shellcheck disable=SC2046
+	reconfigure $(pes)
+	await says 'state fallback' sh -c "for i in $(pes | xargs); do mclagctl -n ${NS}pe\$i group; done"
+	for i in $(pes); do
+		await not status_says "$i" 'Status +critical'
+		WANT[down$i]+="legs "
+		is "$i" state fallback || continue
+		WANT[leg$i]=" $(pes | sed s/^/h/ | xargs) "
+		legs=$((legs + 1))
+	done
+	check_that "legs that forward" $legs -eq 1
+	verify "with lacp-fallback"
+
+	for i in $(pes); do
+		recable "$i" g1
+	done
+	await healthy
+	forget_domain
+}
+
+spanning_tree()
+{
+	local last=$1
+
+	domain "pes=$last" || return
+	ipn "pe$last" link set br0 type bridge stp_state 1
+	await status_says "$last" 'STP \(spanning tree\) on br0 cannot work'
+	await not ce_distributes_on "pe${last}g1m1"
+	check_refused STP ctl "pe$last" wait --timeout 0
+	stream known h1 "$(ce_mac)" "ce legs"
+	stream up ce "$(host_mac 1)" h1
+	verify "with STP on"
+	ipn "pe$last" link set br0 type bridge stp_state 0
+	await healthy
+}
+
+for test in any_leg_failure bond_deleted drain mismatches duplicate_id spanning_tree pxe \
+	shared_gateway vrrp snooping; do
+	eval "test_${test}_2() { $test 2; }; test_${test}_3() { $test 3; }"
+	NAMES+=("$test")
+done
+
+tests_run "${NAMES[@]/%/_2}" "${NAMES[@]/%/_3}" drain_slow_lacp drain_static_lag

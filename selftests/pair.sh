@@ -1,0 +1,344 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# mclagd on a pair of PEs: LACP identity, both encaps, MAC sync and the config.
+source "$(dirname "$0")/domain.sh"
+
+# partner_of LEG: the system, key and port that the CE sees there
+partner_of()
+{
+	inside ce awk -v leg="$1" '/^Slave Interface/ { here = $3 == leg; partner = 0 }
+		/details partner/ { partner = here }
+		partner && /system mac|oper key|port number/ { printf "%s ", $NF }' /proc/net/bonding/g1
+}
+
+# pe2 enslaves in the other order, and its members are bonds of twice the speed.
+test_one_lacp_system()
+{
+	local m leg seen=
+
+	domain_wires members=2
+	for m in 2 1; do
+		ipn pe2 -batch - <<-END
+			link set g1m$m nomaster
+			link add fast$m type bond mode balance-xor miimon 100
+			link add spare$m type veth peer name end$m
+			link set end$m up
+			link set g1m$m master fast$m
+			link set spare$m master fast$m
+			link set fast$m master g1
+		END
+		tc -n "${NS}pe2" -batch - <<-END
+			qdisc add dev spare$m clsact
+			filter add dev spare$m egress matchall action mirred egress redirect dev g1m$m
+		END
+	done
+	holds says 'Speed: 20000' inside pe2 ethtool fast1
+	start_domain || return
+	for leg in pe{1,2}g1m{1,2}; do
+		await ce_distributes_on $leg
+		seen+=$(partner_of $leg)
+	done
+	check_that "what the CE sees" "$seen" = "$(printf '02:5e:00:00:00:01 1 %s ' 33 34 66 65)"
+
+	reap pe1 KILL
+	ipn pe1 link set group default down
+	await status_says 2 'ICL +down'
+	check_that "after the peer died" "$(partner_of pe2g1m2)" = "02:5e:00:00:00:01 1 65 "
+	cleanup
+}
+
+# Only pe2 ever hears this address.
+reach_a_quiet_ce()
+{
+	local quiet=02:00:00:00:0c:01
+
+	domain "$@" || return
+	probe raw "${NS}ce" pe2g1m1 "ffffffffffff${quiet//:/}88b5$(printf %092d 0)"
+	await knows 1 $quiet g1
+	holds says "mac $quiet vlan 1 dev g1 group 1 learned-on pe2[ "$'\n'"]*heard-here off" \
+		ctl pe1 mac show
+	stream known h1 $quiet "ce legs"
+	stream tagged h1 "$(ce_mac)" "ce legs" vid 10 len 1514
+	streams_up 1 2
+	[[ $* == *none* ]] || streams_down 1 2
+	verify before
+	flow
+	pull 1
+	await is 2 redirected_by '\[1\]'
+	verify during
+	flow
+	plug 1
+	await healthy
+	verify after
+	holds is 2 redirected_by '\[\]'
+}
+
+test_quiet_ce_mark()
+{
+	reach_a_quiet_ce
+}
+
+test_quiet_ce_none()
+{
+	reach_a_quiet_ce encap=none
+}
+
+test_floods_with_encap_none()
+{
+	domain encap=none || return
+	streams_of_every_kind
+	verify healthy
+	flow
+	pull 1
+	await is 2 pass_floods true
+	measured "encap none, failure"
+
+	probe tap icl "${NS}pe2" to1
+	probe clear
+	stream known h1 "$(ce_mac)" "ce legs icl"
+	stream flood h1 $BROADCAST "ce legs h2 icl"
+	stream back h2 $BROADCAST "ce legs h1"
+	verify "plain, and once, on the ICL"
+	probe_stop
+	probe_start
+
+	streams_of_every_kind
+	verify isolated
+	flow
+	plug 1
+	await healthy
+	holds is 2 pass_floods false
+	measured "encap none, return"
+	verify returned
+}
+
+# The draft's example: flows are shared, and floods still leave once.
+test_m2_and_icl_with_encap_none()
+{
+	local redirected
+
+	GROUP_LINES[all]="min-links = 2"
+	domain encap=none members=2 || return
+	streams_everywhere
+	flow
+	pull 1
+	await is 2 redirected_by '\[1\]'
+	redirected=$(field 1 redirected)
+	flow 64
+	verify "{m2, ICL}"
+	check_that "flows on the ICL" $(($(field 1 redirected) - redirected)) -gt 15
+	holds is 2 pass_floods false
+	forget_domain
+}
+
+test_encap_mismatch()
+{
+	domain || return
+	PEER_LINES[2]="encap = none"
+	reconfigure 2
+	await says 'encap +pe2 +mark +none +differs' ctl pe1 check
+	check_refused encap ctl pe2 wait --timeout 0
+	streams_everywhere
+	flow
+	pull 2
+	verify "pe2 isolated"
+	plug 2
+	await settled
+	flow
+	pull 1
+	verify "pe1 isolated"
+	plug 1
+	PEER_LINES=()
+	reconfigure 2
+	ready
+}
+
+# speak NS DEV MAC
+speak()
+{
+	probe raw "$NS$1" "$2" "ffffffffffff${3//:/}88b5$(printf %092d 0)"
+}
+
+test_own_and_single_homed_addresses()
+{
+	domain || return
+	bridgen pe2 vlan add dev br0 vid 10 self
+	await knows 1 02:00:00:00:b0:02 to2 1
+	await knows 1 02:00:00:00:b0:02 to2 10
+	holds not knows 1 02:00:00:00:b0:02 to2 20
+	stream to-pe2 h1 02:00:00:00:b0:02 "" vid 10
+	stream to-h2 h1 "$(host_mac 2)" h2 vid 10
+	verify "nothing flooded"
+	bridgen pe2 vlan del dev br0 vid 10 self
+	await not knows 1 02:00:00:00:b0:02 to2 10
+}
+
+test_moves()
+{
+	local mac=02:00:00:00:0d:01
+
+	domain || return
+	speak h1 eth0 $mac
+	await knows 2 $mac to1
+	speak h2 eth0 $mac
+	await knows 1 $mac to2
+	speak ce pe1g1m1 $mac
+	await knows 2 $mac g1
+	speak h2 eth0 $mac
+	await knows 1 $mac to2
+
+	# pe2 hears of the older move only after the newer one has happened.
+	signal_daemon 2 STOP
+	speak h1 eth0 $mac
+	await says "mac $mac vlan 1 dev host learned-on pe1" ctl pe1 mac show
+	speak ce pe2g1m1 $mac
+	signal_daemon 2 CONT
+	await knows 1 $mac g1
+	ready
+	holds knows 2 $mac g1
+	stream known h1 $mac "ce legs"
+	verify "after the moves"
+}
+
+test_ageing()
+{
+	local mac=02:00:00:00:0d:02 i
+
+	domain || return
+	for i in 1 2; do
+		ipn pe$i link set br0 type bridge ageing_time 200
+		spawn "fdb$i" bridge -n "${NS}pe$i" monitor fdb
+	done
+	speak ce pe1g1m1 $mac
+	await knows 2 $mac g1
+
+	# From now on only pe2 hears it, and pe1 never does again.
+	probe stream talker "${NS}ce" pe2g1m1 $mac "$(host_mac 2)"
+	flow
+	await says "mac $mac [^"$'\n'"]* learned-on pe2[ "$'\n'"]*heard-here off" ctl pe1 mac show
+	flow $((3 * RATE))
+	holds not logged fdb1 "Deleted $mac"
+	holds not logged fdb2 "Deleted $mac"
+
+	probe clear
+	await not knows 1 $mac g1
+	await not knows 2 $mac g1
+	cleanup
+}
+
+synced_count()
+{
+	(($(bridgen "pe$1" fdb show br br0 brport "$2" | grep -c ^06:) == $3))
+}
+
+# More events than the socket holds, while the daemon that must read them, and
+# then the peer that must take them, are stopped.
+test_overrun_and_slow_peer()
+{
+	local count=50000
+
+	domain || return
+	awk -v n=$count 'BEGIN { for (i = 0; i < n; i++)
+		printf "fdb add 06:00:00:00:%02x:%02x dev host master dynamic vlan 10\n", i / 256, i % 256
+	}' > "$WORK/batch"
+	signal_daemon 1 STOP
+	bridgen pe1 -batch "$WORK/batch"
+	signal_daemon 1 CONT
+	await logged pe1 "FDB events were lost"
+	await says '"macs":[0-9]{4}' ctl pe2 -j
+	signal_daemon 2 STOP
+	await status_says 1 'Session +down'
+	signal_daemon 2 CONT
+	PATIENCE=120 await says "\"macs\":$((count / 1000))[0-9]{3}" ctl pe2 -j
+	ready
+	holds synced_count 2 to1 $count
+	cleanup
+}
+
+test_reload()
+{
+	local standin i
+
+	domain groups=2 || return
+	standin=$(ipn pe1 -o link show g1-icl | cut -d: -f1)
+	stream known h1 "$(ce_mac)" "ce legs"
+	stream up ce "$(host_mac 2)" h2
+	flow
+
+	echo "colour = blue" >> "$WORK/pe1.conf"
+	check_refused "pe1.conf:$(wc -l < "$WORK/pe1.conf"): " mclagd --check -c "$WORK/pe1.conf"
+	signal_daemon 1 HUP
+	await logged pe1 "reload refused.*pe1.conf:[0-9]+: .*colour"
+	holds status_says 1 'degraded: the last reload was refused'
+	holds is 1 relay_state operational 2
+
+	T[groups]=1
+	reconfigure 1
+	await not is 1 id 2 2
+	await says '2 +group +pe1 +present +missing' ctl pe2 check
+	T[groups]=2 GROUP_LINES[1]="hold-time = 2s"
+	reconfigure 1
+	await is 1 hold_time 2000 2
+	await healthy
+	verify "group 1, all along"
+	holds says "^$standin:" ipn pe1 -o link show g1-icl
+	check_that "session resets" "$(session_stat 1 resets)" -eq 0
+	forget_domain
+}
+
+test_bond_late_and_again()
+{
+	domain_wires
+	ipn pe1 link del g1
+	start_daemon 1
+	start_daemon 2
+	await is 1 icl_state active-member
+	for _ in first again; do
+		{ pe_bond_commands 1 1; } | ipn pe1 -batch -
+		bond_vlan_commands 1 | bridgen pe1 -batch -
+		await healthy && introduce || return
+		probe clear
+		streams_everywhere
+		verify "with the bond"
+		ipn pe1 link del g1
+	done
+	cleanup
+}
+
+test_key_change()
+{
+	domain || return
+	streams_everywhere
+	flow
+	rm "$WORK/key"
+	mclagctl keygen "$WORK/key"
+	signal_daemon 1 HUP
+	await says 'last-error "[^"]*key' ctl pe2 peer show
+	pull 1
+	await is 1 icl_state active-member
+	plug 1
+	signal_daemon 2 HUP
+	await healthy
+	verify "across the change"
+	holds not grep -qf "$WORK/key" "$WORK"/pe?.log
+}
+
+test_bad_keys()
+{
+	domain || return
+	sed "s|$WORK/key|$WORK/bad|" "$WORK/pe1.conf" > "$WORK/bad.conf"
+	check_refused "$WORK/bad" mclagd --check -c "$WORK/bad.conf"
+	(umask 077; echo secret > "$WORK/bad")
+	check_refused weak mclagd --check -c "$WORK/bad.conf"
+	check_refused exists mclagctl keygen "$WORK/bad"
+	mclagctl keygen > "$WORK/bad"
+	check mclagd --check -c "$WORK/bad.conf"
+	chmod 644 "$WORK/bad"
+	check_refused "$WORK/bad" mclagd --check -c "$WORK/bad.conf"
+	check_refused "another mclagd" inside pe1 mclagd -c "$WORK/pe1.conf"
+}
+
+tests_run quiet_ce_mark encap_mismatch own_and_single_homed_addresses moves key_change bad_keys \
+	ageing overrun_and_slow_peer quiet_ce_none floods_with_encap_none \
+	m2_and_icl_with_encap_none one_lacp_system reload bond_late_and_again
