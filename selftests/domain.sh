@@ -6,7 +6,8 @@
 
 source "$(dirname "${BASH_SOURCE[0]}")/topo.sh"
 
-# Extra config lines, by PE; "all" is for every PE.
+# Extra config lines, by PE; "all" is for every PE. A test that sets them makes
+# them local, and ends with cleanup.
 declare -A NODE_LINES=() GROUP_LINES=() PEER_LINES=()
 
 config_of()
@@ -87,14 +88,20 @@ healthy()
 	settled
 }
 
+# ldp_commands PE NEIGHBOUR
+ldp_commands()
+{
+	echo "link add link to$2 name to$2.ldp type vlan id 4094"
+	echo "address add 192.0.2.$1/24 dev to$2.ldp"
+	((T[ring])) || echo "link set to$2.ldp up"
+}
+
 control_plane_commands()
 {
 	local j
 
 	for j in $(neighbours "$1"); do
-		echo "link add link to$j name to$j.ldp type vlan id 4094"
-		echo "address add 192.0.2.$1/24 dev to$j.ldp"
-		((T[ring])) || echo "link set to$j.ldp up"
+		ldp_commands "$1" "$j"
 	done
 	((T[backup])) || return 0
 	echo "link add mgmt up type veth peer name pe$1 netns ${NS}mgmt"
@@ -175,13 +182,6 @@ domain()
 	await healthy && introduce
 }
 
-# Ends a test that changed the config.
-forget_domain()
-{
-	NODE_LINES=() GROUP_LINES=() PEER_LINES=()
-	((FAILED)) || cleanup
-}
-
 status_says()
 {
 	says "$2" ctl "pe$1"
@@ -203,7 +203,7 @@ measured()
 # capture NAME NS DEV [FILTER]...: into $WORK/NAME.pcap, until "reap NAME"
 capture()
 {
-	spawn_in "$2" "$1" tcpdump -Z root --immediate-mode -Uni "$3" -w "$WORK/$1.pcap" "${@:4}"
+	spawn_in "$2" "$1" tcpdump -Z root -B 16384 --immediate-mode -s 4200 -Uni "$3" -w "$WORK/$1.pcap" "${@:4}"
 	await logged "$1" listening
 }
 

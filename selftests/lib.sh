@@ -14,6 +14,9 @@ declare -A PIDS=()
 # Two processes of a test may share a VM's CPU with a sanitizer; be generous.
 PATIENCE=${PATIENCE:-30}
 
+# Nothing ever comes from it: waiting on it costs no process, as sleep would.
+exec {IDLE}<> <(:)
+
 fail()
 {
 	echo "# line ${BASH_LINENO[-4]:-?}: $*"
@@ -74,7 +77,7 @@ await()
 
 	until "$@"; do
 		((SECONDS < deadline)) || fail "timed out: $*: ${OUT//$'\n'/ | }" || return
-		sleep 0.05
+		read -rt 0.15 -u "$IDLE"
 	done
 }
 

@@ -361,6 +361,7 @@ prunes()
 # A CE that is booting has every leg up, and no bond.
 pxe()
 {
+	local -A GROUP_LINES=()
 	local i legs=0
 
 	domain "pes=$1" || return
@@ -393,7 +394,7 @@ pxe()
 		recable "$i" g1
 	done
 	await healthy
-	forget_domain
+	cleanup
 }
 
 spanning_tree()

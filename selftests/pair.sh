@@ -116,9 +116,9 @@ test_floods_with_encap_none()
 # The draft's example: flows are shared, and floods still leave once.
 test_m2_and_icl_with_encap_none()
 {
+	local -A GROUP_LINES=([all]="min-links = 2")
 	local redirected
 
-	GROUP_LINES[all]="min-links = 2"
 	domain encap=none members=2 || return
 	streams_everywhere
 	flow
@@ -129,11 +129,13 @@ test_m2_and_icl_with_encap_none()
 	verify "{m2, ICL}"
 	check_that "flows on the ICL" $(($(field 1 redirected) - redirected)) -gt 15
 	holds is 2 pass_floods false
-	forget_domain
+	cleanup
 }
 
 test_encap_mismatch()
 {
+	local -A PEER_LINES=()
+
 	domain || return
 	PEER_LINES[2]="encap = none"
 	reconfigure 2
@@ -258,7 +260,8 @@ test_overrun_and_slow_peer()
 
 test_reload()
 {
-	local standin i
+	local -A GROUP_LINES=()
+	local standin
 
 	domain groups=2 || return
 	standin=$(ipn pe1 -o link show g1-icl | cut -d: -f1)
@@ -284,7 +287,7 @@ test_reload()
 	verify "group 1, all along"
 	holds says "^$standin:" ipn pe1 -o link show g1-icl
 	check_that "session resets" "$(session_stat 1 resets)" -eq 0
-	forget_domain
+	cleanup
 }
 
 test_bond_late_and_again()

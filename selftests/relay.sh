@@ -22,10 +22,10 @@ test_combined_sequence()
 	streams_everywhere
 	flow
 
-	pull 1
-	await is 2 relay_state serving
-	holds is 1 path '\[1,2\]'
 	pull 2
+	await is 1 relay_state serving
+	holds is 2 path '\[2,1\]'
+	pull 1
 	await is 1 path '\[1,2,3\]'
 	await is 3 relay_state serving
 	holds is 2 relay_state relaying
@@ -61,7 +61,7 @@ test_combined_sequence()
 
 	# The sequence numbers start just short of wrapping, as jiffies do.
 	holds logged messages "Failover-Request from 1 seq 655"
-	holds logged messages "Revert-Request from 1 seq [0-9] "
+	holds logged messages "Revert-Request from 1 seq [0-9]{1,2} "
 	holds says $'1\t2\t10' dissect marks -Y mclag.mark.hops==2 -T fields -e mclag.mark.group \
 		-e mclag.mark.hops -e mclag.mark.vid
 }
@@ -205,9 +205,10 @@ test_relay_freezes()
 
 test_standby()
 {
-	GROUP_LINES[3]="standby = yes"
+	local -A GROUP_LINES=([3]="standby = yes")
+
 	domain_wires pes=3
-	start_domain && await settled "1 2" && introduce || return
+	start_domain && await status_says 3 'Status +ok' && introduce || return
 	holds is 3 hold standby
 	holds not ce_distributes_on pe3g1m1
 	streams_everywhere
@@ -230,7 +231,7 @@ test_standby()
 	await is 3 hold standby
 	await not ce_distributes_on pe3g1m1
 	verify "on the revert"
-	forget_domain
+	cleanup
 }
 
 BLOCKED=

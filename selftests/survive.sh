@@ -15,13 +15,24 @@ in_lag()
 	is "$1" state usable && ce_distributes_on "pe$1g1m1"
 }
 
-# The CE and the hosts of these PEs, with the rest out of reach.
+# The other hosts are out of reach, though half an ICL may still get to them.
+only_among()
+{
+	local i
+
+	probe clear
+	for i in $(pes); do
+		[[ " $* " == *" $i "* ]] || UNJUDGED+=" h$i"
+	done
+}
+
+# Between the CE and the hosts of these PEs.
 streams_among()
 {
 	local i hosts
 
 	hosts=" $(printf 'h%s ' "$@")"
-	probe clear
+	only_among "$@"
 	for i in "$@"; do
 		stream "known$i" "h$i" "$(ce_mac)" "ce legs"
 		stream "flood$i" "h$i" $BROADCAST "ce legs ${hosts/ h$i / }"
@@ -35,7 +46,7 @@ unicast_among()
 {
 	local i
 
-	probe clear
+	only_among "$@"
 	for i in "$@"; do
 		stream "known$i" "h$i" "$(ce_mac)" "ce legs"
 		stream "up$i" ce "$(host_mac "$i")" "h$i"
@@ -239,7 +250,8 @@ winner_dies()
 
 boots_alone()
 {
-	NODE_LINES[all]="boot-timeout = 8s"
+	local -A NODE_LINES=([all]="boot-timeout = 8s")
+
 	domain_wires "pes=$1"
 	ipn pe1 link set to2 down
 	start_daemon 1
@@ -252,7 +264,7 @@ boots_alone()
 	probe clear
 	stream flood h1 $BROADCAST "ce legs"
 	verify "after the timeout"
-	forget_domain
+	cleanup
 }
 
 helper_dies()

@@ -20,25 +20,13 @@ has_users()
 # Rebuilds pe1 alone, so that an order costs little.
 rebuild()
 {
-	local m
-
-	if [[ -e /run/netns/${NS}pe1 ]]; then
-		ip -batch - <<< "netns del ${NS}pe1"$'\n'"netns del ${NS}away"
-	fi
-	await not says 'pe1g1|to1|eth0' sh -c "for n in ce pe2 h1; do ip -n $NS\$n link; done"
+	ip netns del "${NS}away"
+	add_namespaces away
+	rebuild_pe 1
 	await has_users $((BASE + 1))
-	add_namespaces pe1 away
-	for m in 1 2; do
-		echo "link add pe1g1m$m type veth peer name g1m$m netns ${NS}pe1"
-		echo "link set pe1g1m$m master g1"
-	done | ipn ce -batch -
-	pe_commands 1 | ipn pe1 -batch -
 	add_groups 1
-	ipn pe2 link set to1 mtu 9000 master br0 up
-	bridgen pe2 link set dev to1 learning off
 	check ctl pe2 group set 1 icl to1
 	check ctl pe1 icl set to2 heartbeat 10
-	ipn h1 link set eth0 up
 
 	probe_stop
 	probe_start

@@ -56,7 +56,7 @@ add_namespaces()
 	NAMESPACES+=("$@")
 	printf "netns add $NS%s\n" "$@" | ip -batch -
 	for name in "$@"; do
-		inside "$name" sysctl -qw net.ipv6.conf.default.disable_ipv6=$((!${T[ipv6]:-0}))
+		((T[ipv6])) || inside "$name" sysctl -qw net.ipv6.conf.default.disable_ipv6=1
 	done
 }
 
@@ -115,7 +115,8 @@ pe_bond_commands()
 {
 	local i=$1 g=$2 m options
 
-	options="$(bond_options) miimon ${T[miimon]}"
+	options="type bond mode ${T[mode]} xmit_hash_policy layer3+4 miimon ${T[miimon]}"
+	[[ ${T[mode]} != 802.3ad ]] || options+=" lacp_rate ${T[rate]}"
 	[[ ${T[daemon]}${T[mode]} != 0802.3ad ]] || options+=" ad_actor_system 02:5e:00:00:00:01"
 	echo "link add g$g $options"
 	for ((m = 1; m <= T[members]; m++)); do
@@ -124,35 +125,54 @@ pe_bond_commands()
 	echo "link set g$g master br0 up"
 }
 
+# With T[bare]=1 only group 1 has a bond at the CE; the rest end in plain ports.
 ce_commands()
 {
-	local g i m options
+	local g options
 
 	options=$(bond_options)
-	for ((g = 1; g <= T[groups]; g++)); do
-		printf 'link add g%d address 02:00:00:ce:%02x:%02x %s miimon 100\n' \
-			$g $((g >> 8)) $((g & 255)) "$options"
-		for ((i = 1; i <= T[pes]; i++)); do
-			for ((m = 1; m <= T[members]; m++)); do
-				echo "link add pe${i}g${g}m$m group $i type veth" \
-				     "peer name g${g}m$m netns ${NS}pe$i"
-				echo "link set pe${i}g${g}m$m master g$g"
-			done
-		done
-		echo "link set g$g up"
+	for ((g = 1; g <= (T[bare] ? 1 : T[groups]); g++)); do
+		echo "link add g$g address $(ce_mac $g) up $options miimon 100"
 	done
 	echo "address add 203.0.113.101/24 dev g1"
 }
 
-# The wires of ICL I to J, made in PE I.
-icl_wires()
+# cable_commands PE FROM: its legs, its host's link, and its ICLs to PEs from FROM up
+cable_commands()
 {
-	local wire
+	local i=$1 j g m wire
 
-	for wire in "" a b; do
-		[[ ${T[icl]}$wire == @(port|bond[ab]) ]] || continue
-		echo "link add to$2$wire type veth peer name to$1$wire netns ${NS}pe$2"
+	for ((g = 1; g <= T[groups]; g++)); do
+		for ((m = 1; m <= T[members]; m++)); do
+			echo "link add pe${i}g${g}m$m group $i type veth peer name g${g}m$m netns ${NS}pe$i"
+			if ((T[bare] && g > 1)); then
+				echo "link set pe${i}g${g}m$m up"
+			else
+				echo "link set pe${i}g${g}m$m master g$g"
+			fi
+		done
 	done
+	echo "link add host netns ${NS}pe$i type veth" \
+	     "peer name eth0 address $(host_mac "$i") netns ${NS}h$i"
+	for j in $(neighbours "$i"); do
+		for wire in "" a b; do
+			((j >= $2)) && [[ ${T[icl]}$wire == @(port|bond[ab]) ]] || continue
+			echo "link add to$j$wire netns ${NS}pe$i type veth peer name to$i$wire netns ${NS}pe$j"
+		done
+	done
+}
+
+icl_commands()
+{
+	if [[ ${T[icl]} == bond ]]; then
+		echo "link add to$1 type bond mode balance-xor miimon 100 xmit_hash_policy layer3+4"
+		printf 'link set %s master %s\n' "to$1a" "to$1" "to$1b" "to$1"
+	fi
+	echo "link set to$1 mtu 9000 master br0"
+	echo "link set to$1 type bridge_slave learning off"
+
+	# A ring would loop before mclagd is there to block it.
+	((T[ring])) || echo "link set to$1 up"
 }
 
 pe_commands()
@@ -161,19 +181,9 @@ pe_commands()
 
 	echo "link add br0 address 02:00:00:00:b0:$(printf %02x "$i") up" \
 	     "type bridge vlan_filtering ${T[vlans]} mcast_snooping ${T[snooping]}"
-	echo "link add host master br0 up type veth" \
-	     "peer name eth0 address $(host_mac "$i") netns ${NS}h$i"
+	echo "link set host master br0 up"
 	for j in $(neighbours "$i"); do
-		((j < i)) || icl_wires "$i" "$j"
-		if [[ ${T[icl]} == bond ]]; then
-			echo "link add to$j type bond mode balance-xor miimon 100 xmit_hash_policy layer3+4"
-			printf 'link set %s master %s\n' "to${j}a" "to$j" "to${j}b" "to$j"
-		fi
-		echo "link set to$j mtu 9000 master br0"
-		echo "link set to$j type bridge_slave learning off"
-
-		# A ring would loop before mclagd is there to block it.
-		((T[ring])) || echo "link set to$j up"
+		icl_commands "$j"
 	done
 	for ((g = 1; g <= T[groups]; g++)); do
 		pe_bond_commands "$i" "$g"
@@ -261,6 +271,13 @@ ce_distributes_on()
 		[[ $OUT == *"state ACTIVE"* ]]
 }
 
+build_pe()
+{
+	pe_commands "$1" | ipn "pe$1" -batch - || fail "cannot build pe$1"
+	((!T[vlans])) || vlan_commands "$1" | bridgen "pe$1" -batch -
+	ipn "h$1" -batch - <<< "link set eth0 up"$'\n'"address add 203.0.113.$1/24 dev eth0"
+}
+
 # wires [KEY=VALUE]...: the devices alone
 wires()
 {
@@ -268,19 +285,43 @@ wires()
 
 	cleanup
 	T=([pes]=2 [ring]=0 [groups]=1 [members]=1 [mode]=802.3ad [rate]=fast [miimon]=100
-	   [vlans]=1 [icl]=port [daemon]=0 [ipv6]=0 [snooping]=0)
+	   [vlans]=1 [icl]=port [daemon]=0 [ipv6]=0 [snooping]=0 [bare]=0)
 	for setting in "$@"; do
 		T[${setting%%=*}]=${setting#*=}
 	done
 
 	# shellcheck disable=SC2046
 	add_namespaces ce $(pes | sed 's/.*/pe& h&/')
-	ce_commands | ipn ce -batch - || fail "cannot build the CE"
+	{
+		ce_commands
+		for i in $(pes); do
+			cable_commands "$i" "$i"
+		done
+	} | ipn ce -batch - || fail "cannot lay the cables"
 	for i in $(pes); do
-		pe_commands "$i" | ipn "pe$i" -batch - || fail "cannot build pe$i"
-		((!T[vlans])) || vlan_commands "$i" | bridgen "pe$i" -batch -
-		printf '%s\n' "link set eth0 up" "address add 203.0.113.$i/24 dev eth0" |
-			ipn "h$i" -batch -
+		build_pe "$i"
+	done
+}
+
+# Deletes a PE's namespace and makes it again, with no group. Its neighbours get
+# new ICLs, and the probe must be started anew.
+rebuild_pe()
+{
+	local j
+
+	ip netns del "${NS}pe$1"
+	await not says "pe$1g" ipn ce link show || return
+	await not says eth0 ipn "h$1" link show || return
+	for j in $(neighbours "$1"); do
+		await not says "to$1" ipn "pe$j" link show || return
+	done
+
+	add_namespaces "pe$1"
+	cable_commands "$1" 1 | ipn ce -batch -
+	build_pe "$1"
+	for j in $(neighbours "$1"); do
+		icl_commands "$1" | ipn "pe$j" -batch -
+		((!T[vlans])) || printf "vlan add dev to$1 vid %d\n" 10 20 | bridgen "pe$j" -batch -
 	done
 }
 

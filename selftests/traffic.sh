@@ -10,6 +10,7 @@ MULTICAST=01:00:5e:01:02:03
 NOBODY=02:00:00:00:de:ad
 ANSWER=()
 LOST=0
+UNJUDGED=	# taps that may get anything, until the streams are cleared
 declare -A WANT=() WANT_VID=()
 
 # probe COMMAND...: its answer is left in $ANSWER
@@ -18,6 +19,7 @@ probe()
 	local line
 
 	ANSWER=()
+	[[ $1 != clear ]] || UNJUDGED=
 	echo "$*" >&"${PROBE[1]}"
 	while read -r line <&"${PROBE[0]}"; do
 		[[ $line != ok ]] || return 0
@@ -150,6 +152,7 @@ verify()
 	probe report || return
 	for line in "${ANSWER[@]}"; do
 		read -r name tap sent got doubled mangled vid <<< "$line"
+		[[ " $UNJUDGED " != *" $tap "* ]] || continue
 		line="$1: $name at $tap"
 		((sent)) || fail "$line: nothing was sent"
 		if [[ ${WANT[$name]} != *" $tap "* ]]; then

@@ -31,10 +31,14 @@ cat > "$job/boot" <<-END
 	busybox reboot -f
 END
 
+# Emulation translates a program anew at each address, and crawls through
+# retpolines and ACPI tables.
+quick="norandmaps mitigations=off acpi=off no_timer_check tsc=reliable"
+
 timeout --foreground "${TIMEOUT:-1500}" qemu-system-x86_64 -nodefaults -display none -no-reboot \
 	-accel "${ACCEL:-tcg,thread=multi}" -smp 2,sockets=2 -m 3G -nic none \
 	-kernel "$kernel/vmlinuz" -initrd "$kernel/initrd" \
-	-append "console=ttyS0 loglevel=5 panic=-1 oops=panic acpi=off no_timer_check tsc=reliable" \
+	-append "console=ttyS0 loglevel=5 panic=-1 oops=panic $quick" \
 	-serial "file:$job/console" \
 	-device virtio-serial -chardev file,id=out,path=/dev/stdout \
 	-device virtserialport,chardev=out \

@@ -5,6 +5,9 @@
 
 #include "domain/types.h"
 
+/* Just short of wrapping, as jiffies start, so that every run crosses it. */
+#define FIRST_RELAY_SEQ	((u16)-12)
+
 static __printf(1, 2) void log_nothing(const char *fmt, ...)
 {
 }
@@ -18,6 +21,7 @@ struct domain *domain_new(const struct domain_ops *ops, void *ctx, u64 life)
 	d->log = ops->log ?: log_nothing;
 	d->version.life = life;
 	d->members = BIT(SELF);
+	d->relay_seq = FIRST_RELAY_SEQ;
 	d->booting = true;
 	d->resync_due = true;
 	STAILQ_INIT(&d->dirty);

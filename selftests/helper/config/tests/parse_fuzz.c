@@ -4,7 +4,7 @@
 
 #include "config/tests/scratch.h"
 
-int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
+#include "common/tests/fuzzer.h"
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {

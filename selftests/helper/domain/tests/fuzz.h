@@ -11,7 +11,7 @@
 #define FUZZ_BACKUP	MSG_KINDS
 #define FUZZ_MESSAGES	16
 
-int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
+#include "common/tests/fuzzer.h"
 
 static inline void ignore_mismatch(void *ctx, const struct mismatch *mismatch)
 {

@@ -16,7 +16,7 @@ enum wrapping {
 	SIGNED,
 };
 
-int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
+#include "common/tests/fuzzer.h"
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {

@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Messages from two peers, each led by an octet for its slot and its length. */
+#include <assert.h>
+
+#include "common/tests/fuzzer.h"
+#include "mac/macs.h"
+
+static void op_send(void *ctx, int slot, const void *msg, size_t len)
+{
+	assert(len && len <= MSG_MAX);
+}
+
+static bool op_has_room(void *ctx, int slot)
+{
+	return true;
+}
+
+static void op_synced(void *ctx, int slot)
+{
+}
+
+static int op_port(void *ctx, u16 group, int slot)
+{
+	return group ? group % 2 : 2 + slot;
+}
+
+static void op_write(void *ctx, u64 key, int port, enum fdb_kind kind)
+{
+	assert(MAC_VID(key) < 4095 && !(key >> 40 & 1) && port);
+}
+
+int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
+{
+	static const struct mac_ops ops = { op_send, op_has_room, op_synced, op_port, op_write };
+	struct macs *m = macs_new(&ops, NULL, 1);
+	struct reader input = READER(data, size);
+
+	macs_dump_end(m);
+	for (int slot = 0; slot < 2; slot++) {
+		macs_link(m, slot, MAC_LINK_OPEN, 0);
+		macs_receive(m, slot, READER("\2", 1));
+	}
+	while (input.left) {
+		u8 lead = get_u8(&input);
+		u32 before = macs_count(m);
+
+		if (!macs_receive(m, lead >> 7, get_part(&input, MIN(lead & 0x7fU, input.left))))
+			assert(macs_count(m) == before);
+		macs_run(m, 0);
+	}
+	macs_free(m);
+	return 0;
+}
