@@ -85,6 +85,7 @@ test_open_vswitch()
 	domain_wires
 	probe_stop
 	printf 'link %s\n' "del g1" "set pe1g1m1 up" "set pe2g1m1 up" | ipn ce -batch -
+	modprobe tun
 	ovsdb-tool create "$WORK/conf.db"
 	spawn_in ce ovsdb ovsdb-server "$WORK/conf.db" --remote="punix:$WORK/db.sock"
 	await test -S "$WORK/db.sock"

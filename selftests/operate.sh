@@ -194,8 +194,7 @@ duplicate_id()
 	ctl "pe$last" group del 1
 	sed -i "s/^\s*id = 1$/id = 9/; s/^\s*id = $last$/id = 1/" "$WORK/pe$last.conf"
 	start_daemon "$last"
-	await says "id 1" ctl "pe$((last - 1))" peer show
-	await says 'last-error "[^"]*id' ctl "pe$((last - 1))" peer show
+	await says 'last-error "PE ids differ' ctl "pe$((last - 1))" peer show
 	await is "$last" state held
 	holds not status_says 1 'Status +ok'
 	stream known h1 "$(ce_mac)" "ce legs"
@@ -206,28 +205,38 @@ duplicate_id()
 	start_daemon "$last"
 }
 
-# pe1 asks for the CE's addresses, and the answers are forced onto each leg in turn.
+# force_leg PE: all that the CE sends goes to that PE, until free_legs
+force_leg()
+{
+	local i
+
+	for i in $(pes | grep -vx "$1"); do
+		echo "qdisc add dev pe${i}g1m1 clsact"
+		echo "filter add dev pe${i}g1m1 egress prio 1 protocol 0x8809 matchall action pass"
+		echo "filter add dev pe${i}g1m1 egress prio 2 matchall" \
+		     "action mirred egress redirect dev pe$1g1m1"
+	done | tc -n "${NS}ce" -batch -
+}
+
+free_legs()
+{
+	pes | sed 's/.*/qdisc del dev pe&g1m1 clsact/' | tc -n "${NS}ce" -force -batch - 2> /dev/null
+}
+
+# pe1 asks for the CE's addresses, and the answers take each leg in turn.
 resolves_by_any_leg()
 {
-	local i leg address
+	local leg address
 
 	for leg in $(pes); do
-		for i in $(pes); do
-			((i == leg)) || tc -n "${NS}ce" -batch - <<-END
-				qdisc add dev pe${i}g1m1 clsact
-				filter add dev pe${i}g1m1 egress prio 1 protocol 0x8809 matchall action pass
-				filter add dev pe${i}g1m1 egress prio 2 matchall action mirred egress \
-					redirect dev pe${leg}g1m1
-			END
-		done
+		force_leg "$leg"
 		for address in 203.0.113.101 2001:db8::101; do
 			ipn pe1 neighbour flush all
+			ipn ce neighbour flush all
 			inside pe1 ping -qc1 -W0.1 $address > /dev/null
 			await says "lladdr $(ce_mac)" ipn pe1 neighbour show $address
 		done
-		for i in $(pes); do
-			((i == leg)) || tc -n "${NS}ce" qdisc del dev "pe${i}g1m1" clsact
-		done
+		free_legs
 	done
 }
 
@@ -333,9 +342,7 @@ snooping()
 	done
 
 	# The CE's reports only ever reach the last PE.
-	for i in $(pes | head -n -1); do
-		drop_at ce "pe${i}g1m1" egress ip protocol igmp
-	done
+	force_leg "$last"
 	join ce g1
 	join "h$last" eth0
 	await says "port g1 grp 239.1.2.3" bridgen "pe$last" mdb show

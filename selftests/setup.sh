@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# Usage: setup.sh build|vm|test...
+# Usage: setup.sh LIST...
 #
 # Installs what is missing of those lists in ./packages. The tests start their
 # own frr, keepalived and Open vSwitch in a guest, so none is started here.

@@ -55,8 +55,11 @@ add_namespaces()
 
 	NAMESPACES+=("$@")
 	printf "netns add $NS%s\n" "$@" | ip -batch -
+
+	# A dead daemon's connection must not keep its namespace alive for minutes.
 	for name in "$@"; do
-		((T[ipv6])) || inside "$name" sysctl -qw net.ipv6.conf.default.disable_ipv6=1
+		inside "$name" sysctl -qw net.ipv6.conf.default.disable_ipv6=$((!T[ipv6])) \
+			net.ipv4.tcp_orphan_retries=1 net.ipv4.tcp_fin_timeout=2
 	done
 }
 

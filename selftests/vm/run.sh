@@ -7,6 +7,9 @@
 # directory, with mclag.ko installed. Fails if it does, or if the kernel
 # complains. Files that it leaves in $MCLAG_OUT are kept in build/out.
 #
+# With ROOT, the guest boots that tree's systemd instead, without mclag.ko, and
+# runs COMMAND in a copy of the directory STAGE.
+#
 # ACCEL=kvm is much faster where it works; TIMEOUT is in seconds.
 set -euo pipefail
 
@@ -15,21 +18,36 @@ top=$(realpath "$here/../..")
 name=$1
 shift
 kernel=$("$here/kernel.sh" "$name")
-"$here/module.sh" "$name"
+[[ -v ROOT ]] || "$here/module.sh" "$name"
 
 job=$(mktemp -d)
 trap 'rm -rf "$job"' EXIT
 mkdir -p "$job/out" "$top/build/out"
-cat > "$job/boot" <<-END
-	export PATH=/usr/sbin:/usr/bin:/sbin:/bin HOME=/root LC_ALL=C MCLAG_OUT=/run/job/out
-	$(export -p | grep -E '^declare -x (TESTS|SEED|DURATION|RUNS|VERBOSE|RATE)=' || true)
-	export KERNEL_SOURCE=${KERNEL_SOURCE-}
-	mkdir -p /lib/modules
-	mount --bind ${top@Q}/build/$name/root/lib/modules /lib/modules
-	cd ${PWD@Q}
-	{ ${*@Q}; echo \$? > /run/job/status; } 2>&1 < /dev/null | cat > /dev/vport*
-	busybox reboot -f
-END
+{
+	echo "export PATH=/usr/sbin:/usr/bin:/sbin:/bin HOME=/root LC_ALL=C MCLAG_OUT=/run/job/out"
+	export -p | grep -E '^declare -x (TESTS|SEED|DURATION|RUNS|VERBOSE|RATE|KERNEL_SOURCE)=' || true
+	if [[ -v ROOT ]]; then
+		echo "cp -r /run/job/stage /root && cd /root/stage"
+	else
+		echo "mkdir -p /lib/modules && cd ${PWD@Q}"
+		echo "mount --bind ${MODULE_OUT:-${top@Q}/build/$name}/root/lib/modules /lib/modules"
+	fi
+	echo "{ ${*@Q}; echo \$? > /run/job/status; } 2>&1 < /dev/null | cat > /dev/vport*"
+	echo "busybox reboot -f"
+} > "$job/run"
+
+if [[ -v ROOT ]]; then
+	cp -r "$STAGE" "$job/stage"
+	cat > "$job/boot" <<-END
+		printf '[Service]\nExecStart=/bin/bash /run/job/run\n[Unit]\nAfter=multi-user.target\n' \
+			> /etc/systemd/system/job.service
+		mkdir -p /etc/systemd/system/graphical.target.wants
+		ln -s ../job.service /etc/systemd/system/graphical.target.wants
+		exec /lib/systemd/systemd
+	END
+else
+	mv "$job/run" "$job/boot"
+fi
 
 # Emulation translates a program anew at each address, and crawls through
 # retpolines and ACPI tables.
@@ -42,7 +60,7 @@ timeout --foreground "${TIMEOUT:-1500}" qemu-system-x86_64 -nodefaults -display 
 	-serial "file:$job/console" \
 	-device virtio-serial -chardev file,id=out,path=/dev/stdout \
 	-device virtserialport,chardev=out \
-	-virtfs local,path=/,mount_tag=host,security_model=none,readonly=on,multidevs=remap \
+	-virtfs "local,path=${ROOT:-/},mount_tag=host,security_model=none,readonly=on,multidevs=remap" \
 	-virtfs "local,path=$job,mount_tag=job,security_model=none" < /dev/null | cat || true
 
 cp -r "$job/out/." "$top/build/out"

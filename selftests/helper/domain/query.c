@@ -105,7 +105,7 @@ const struct group_record *domain_group_record(const struct domain *d, u32 group
 static void note_mismatch(void *ctx, const struct mismatch *m)
 {
 	if (strcmp(m->kind, "hop-limit") != 0)
-		snprintf(ctx, TEXT_SIZE, "there is a mismatch: %s", m->kind);
+		snprintf(ctx, TEXT_SIZE, "mismatch in %s: %.60s", m->kind, m->local);
 }
 
 static void note_group(const struct domain *d, const struct group *g, char why[TEXT_SIZE])

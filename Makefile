@@ -1,0 +1,111 @@
+# SPDX-License-Identifier: GPL-2.0
+
+KDIR ?= /lib/modules/$(shell uname -r)/build
+PREFIX ?= /usr/local
+SYSTEMD_DIR ?= $(PREFIX)/lib/systemd
+DOCDIR ?= $(PREFIX)/share/doc/mclag
+
+HELPER := $(MAKE) -C selftests/helper
+MANPAGES := build/mclagd.8 build/mclagctl.8 build/mclag.conf.5
+VERSION := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' dkms.conf)
+MODULE_DIR = /lib/modules/$(firstword $(shell modinfo -F vermagic mclag.ko))/updates
+
+all: module tools
+
+module:
+	@test -d $(KDIR) || { echo "No kernel headers in $(KDIR); install them or set KDIR"; false; }
+	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
+
+tools:
+	$(HELPER)
+
+man: $(MANPAGES)
+
+build/%.8: Documentation/man/%.rst
+	@mkdir -p build
+	rst2man --strict $< $@
+
+build/%.5: Documentation/man/%.rst
+	@mkdir -p build
+	rst2man --strict $< $@
+
+# SOURCE:MODE:DESTINATION
+FILES := selftests/helper/mclagd:755:$(PREFIX)/sbin/mclagd \
+	selftests/helper/mclagctl:755:$(PREFIX)/sbin/mclagctl \
+	build/mclagd.service:644:$(SYSTEMD_DIR)/system/mclagd.service \
+	contrib/10-mclag-standin.network:644:$(SYSTEMD_DIR)/network/10-mclag-standin.network \
+	contrib/mclagctl.bash:644:$(PREFIX)/share/bash-completion/completions/mclagctl \
+	wireshark/mclag.lua:644:$(PREFIX)/share/mclag/mclag.lua \
+	$(foreach p,$(MANPAGES),$p:644:$(PREFIX)/share/man/man$(subst .,,$(suffix $p))/$(notdir $p)) \
+	$(foreach f,$(wildcard Documentation/*.rst Documentation/*.svg),$f:644:$(DOCDIR)/$(notdir $f)) \
+	$(foreach f,$(wildcard contrib/examples/*/*),$f:644:$(DOCDIR)/$(f:contrib/%=%))
+part = $(word $(1),$(subst :, ,$(2)))
+
+define newline
+
+
+endef
+
+install: install-module install-tools
+
+install-module: module
+	install -D -m 644 mclag.ko $(DESTDIR)$(MODULE_DIR)/mclag.ko
+	$(if $(DESTDIR),,depmod $(notdir $(patsubst %/updates,%,$(MODULE_DIR))))
+
+install-tools: tools man
+	sed 's|@PREFIX@|$(PREFIX)|' contrib/mclagd.service.in > build/mclagd.service
+	$(foreach f,$(FILES),install -D -m $(call part,2,$f) $(call part,1,$f) \
+		$(DESTDIR)$(call part,3,$f)$(newline))
+
+install-dkms:
+	install -d $(DESTDIR)/usr/src/mclag-$(VERSION)
+	cp --parents Kbuild dkms.conf include/uapi/linux/mclag.h \
+		$(wildcard mclag/*.[ch] mclag/*.mk) $(DESTDIR)/usr/src/mclag-$(VERSION)
+
+uninstall:
+	rm -f $(foreach f,$(FILES),$(DESTDIR)$(call part,3,$f))
+	rm -rf $(DESTDIR)$(DOCDIR) $(DESTDIR)$(PREFIX)/share/mclag
+	for module in $(wildcard $(DESTDIR)/lib/modules/*/updates/mclag.ko); do \
+		rm $$module $(if $(DESTDIR),,&& depmod $$(echo $$module | cut -d/ -f4)); \
+	done
+
+# From a copy, so that nothing is cleaned here or left in the parent directory.
+deb:
+	selftests/setup.sh build deb
+	rm -rf build/deb
+	mkdir -p build/deb/mclag
+	tar -c --exclude=./build --exclude=.git . | tar -x -C build/deb/mclag
+	cd build/deb/mclag && env -u MAKEFLAGS dpkg-buildpackage -b -us -uc
+	rm -rf build/deb/mclag
+
+test:
+	selftests/run.sh $(T)
+
+lint:
+	selftests/run.sh lint
+
+# FUZZ_SECONDS each; "make test" runs a fixed, short sequence.
+fuzz:
+	FUZZ_SECONDS=$(or $(FUZZ_SECONDS),300) selftests/run.sh fuzz
+
+coverage:
+	selftests/coverage.sh
+
+guest-tools:
+	selftests/setup.sh build vm
+	$(HELPER) -s all tools
+
+demo: guest-tools
+	selftests/vm/run.sh 6.12 selftests/demo.sh
+
+bench: guest-tools
+	selftests/setup.sh bench
+	TIMEOUT=3600 selftests/vm/run.sh 6.12 selftests/bench/run.sh $(T)
+	! test -e build/out/failover.dat || (cd build/out && gnuplot $(CURDIR)/selftests/bench/failover.gp)
+
+clean:
+	rm -rf build selftests/helper/mclagd selftests/helper/mclagctl
+	rm -f *.o *.ko *.mod *.mod.c .*.cmd .*.o Module.symvers modules.order mclag/*.o mclag/.*.cmd
+
+.PHONY: all module tools man install install-module install-tools install-dkms uninstall deb \
+	test lint fuzz coverage guest-tools demo bench clean
