@@ -17,6 +17,11 @@ PATIENCE=${PATIENCE:-30}
 # Nothing ever comes from it: waiting on it costs no process, as sleep would.
 exec {IDLE}<> <(:)
 
+nap()
+{
+	! read -rt "$1" -u "$IDLE"
+}
+
 fail()
 {
 	echo "# line ${BASH_LINENO[-4]:-?}: $*"
@@ -77,7 +82,7 @@ await()
 
 	until "$@"; do
 		((SECONDS < deadline)) || fail "timed out: $*: ${OUT//$'\n'/ | }" || return
-		read -rt 0.15 -u "$IDLE"
+		nap 0.15
 	done
 }
 
@@ -91,14 +96,14 @@ spawn()
 	PIDS[$name]=$!
 }
 
-# reap NAME [SIGNAL]: returns its exit status
+# reap NAME [SIGNAL]
 reap()
 {
 	local pid=${PIDS[$1]}
 
 	unset "PIDS[$1]"
 	kill -"${2:-TERM}" "$pid" 2> /dev/null && kill -CONT "$pid" 2> /dev/null
-	wait "$pid" 2> /dev/null
+	wait "$pid" 2> /dev/null || true
 }
 
 reap_all()
@@ -134,11 +139,12 @@ tests_run()
 	echo "1..${#names[@]}"
 	for name in "${names[@]}"; do
 		FAILED=0 began=$SECONDS
-		"test_$name"
+		"test_$name" || ((FAILED)) || fail "it ended early, with status $?"
 		if ((FAILED)); then
 			status=1
 			tail -n "${VERBOSE:-25}" "$WORK"/*.log 2> /dev/null | sed 's/^/#   /'
 			cleanup
+			rm -f "$WORK"/*.log
 			printf 'not '
 		fi
 		echo "ok $((++number)) ${0##*/} $name # $((SECONDS - began)) s"

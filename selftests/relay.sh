@@ -208,9 +208,9 @@ test_standby()
 	local -A GROUP_LINES=([3]="standby = yes")
 
 	domain_wires pes=3
-	start_domain && await status_says 3 'Status +ok' && introduce || return
+	start_domain && await status_says 3 'Status +ok.*operational +to2' && introduce || return
 	holds is 3 hold standby
-	holds not ce_distributes_on pe3g1m1
+	await not ce_distributes_on pe3g1m1
 	streams_everywhere
 	flow
 	pull 1

@@ -70,7 +70,7 @@ cleanup()
 	((${#NAMESPACES[@]} == 0)) ||
 		printf "netns del $NS%s\n" "${NAMESPACES[@]}" | ip -force -batch - 2> /dev/null
 	NAMESPACES=() BUILT=
-	rm -f "$WORK"/*.log
+	((FAILED)) || rm -f "$WORK"/*.log
 }
 
 pes()

@@ -41,7 +41,7 @@ probe_start()
 			probe tap legs "${NS}ce" "pe${i}g1m$m"
 		done
 	done
-	((T[groups] == 1)) || probe tap other "${NS}ce" "g${T[groups]}"
+	((T[groups] == 1 || T[bare])) || probe tap other "${NS}ce" "g${T[groups]}"
 }
 
 probe_stop()

@@ -133,7 +133,7 @@ static void each_failure(const char *what, bool exists, u32 had_bond, u32 new_ic
 		ret = fail_nth(nth, &reached);
 
 		/* It may be the answer itself that found no memory. */
-		if (ret == -ENOBUFS)
+		if (ret == -ENOBUFS && snapshot() != before)
 			ret = 0;
 		if (ret && (!reached || snapshot() != before))
 			errx(1, "%s, failure %d (%s): something changed", what, nth, family.nl.error);

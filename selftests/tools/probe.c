@@ -4,10 +4,11 @@
  * namespaces. It takes commands on standard input and answers each with lines
  * that end in a line "ok", or exits.
  *
- *   tap NAME NS DEV		count what DEV receives; devices may share a NAME
+ *   tap NAME NS DEV|any		count what DEV receives; devices may share a NAME
  *   stream NAME NS DEV SRC DST [vid N] [len N] [macs N] [vary-src]
  *				UDP frames, over 64 flows and N addresses
  *   tcp NAME NS NS ADDRESS	32 KiB a round, from the first NS to the second
+ *   rtt NS NS ADDRESS		print the median microseconds of a TCP round trip
  *   raw NS DEV HEX		one frame, now
  *   grab NS DEV STREAM		send one of STREAM, and print it as DEV receives it
  *   run RATE			send a round of every stream, RATE times a second
@@ -30,6 +31,8 @@
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "common/wire.h"
@@ -106,11 +109,13 @@ static int packet_socket(u16 protocol)
 {
 	struct sockaddr_ll address = { .sll_family = AF_PACKET, .sll_protocol = htons(protocol) };
 	int fd, on = 1, bytes = 32 << 20;
+	const char *device;
 
 	enter(word());
-	address.sll_ifindex = (int)if_nametoindex(word());
+	device = word();
+	address.sll_ifindex = (int)if_nametoindex(device);
 	fd = socket(AF_PACKET, SOCK_RAW | SOCK_NONBLOCK, 0);
-	if (fd < 0 || !address.sll_ifindex ||
+	if (fd < 0 || (!address.sll_ifindex && strcmp(device, "any") != 0) ||
 	    setsockopt(fd, SOL_PACKET, PACKET_AUXDATA, &on, sizeof(on)) ||
 	    setsockopt(fd, SOL_PACKET, PACKET_IGNORE_OUTGOING, &on, sizeof(on)) ||
 	    setsockopt(fd, SOL_SOCKET, SO_RCVBUFFORCE, &bytes, sizeof(bytes)) ||
@@ -186,10 +191,9 @@ static void add_stream(void)
 		errx(1, "bad len or macs");
 }
 
-static void add_tcp(void)
+static void connect_tcp(struct stream *s)
 {
 	struct sockaddr_in address = { .sin_family = AF_INET };
-	struct stream *s = new_stream();
 	socklen_t len = sizeof(address);
 	int listener, on = 1;
 
@@ -205,6 +209,49 @@ static void add_tcp(void)
 		err(1, "tcp");
 	s->tcp_sink = accept(listener, NULL, NULL);
 	close(listener);
+}
+
+static void add_tcp(void)
+{
+	connect_tcp(new_stream());
+}
+
+static int compare_times(const void *a, const void *b)
+{
+	return COMPARE(*(const long *)a, *(const long *)b);
+}
+
+/* Between two processes that sleep in between, as two daemons would. */
+static void round_trip(void)
+{
+	struct stream s = {};
+	long times[51];
+	char octet = 0;
+	pid_t echo;
+
+	connect_tcp(&s);
+	echo = fork();
+	if (!echo) {
+		close(s.fd);
+		while (read(s.tcp_sink, &octet, 1) == 1 && write(s.tcp_sink, &octet, 1) == 1)
+			;
+		_exit(0);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(times); i++) {
+		struct timespec from, to;
+
+		usleep(10000);
+		clock_gettime(CLOCK_MONOTONIC, &from);
+		if (write(s.fd, &octet, 1) != 1 || read(s.fd, &octet, 1) != 1)
+			err(1, "rtt");
+		clock_gettime(CLOCK_MONOTONIC, &to);
+		times[i] = (to.tv_sec - from.tv_sec) * 1000000 + (to.tv_nsec - from.tv_nsec) / 1000;
+	}
+	close(s.fd);
+	close(s.tcp_sink);
+	waitpid(echo, NULL, 0);
+	qsort(times, ARRAY_SIZE(times), sizeof(*times), compare_times);
+	printf("%ld\n", times[ARRAY_SIZE(times) / 2]);
 }
 
 static void put_address(struct writer *w, const u8 *base, u32 offset)
@@ -506,7 +553,7 @@ int main(void)
 		{ "tap", add_tap }, { "stream", add_stream }, { "tcp", add_tcp },
 		{ "raw", send_raw }, { "grab", grab }, { "run", run }, { "rounds", wait_rounds },
 		{ "pause", pause_all }, { "report", report }, { "timeline", timeline },
-		{ "clear", clear },
+		{ "clear", clear }, { "rtt", round_trip },
 	};
 	static char line[3 * FRAME_SIZE];
 

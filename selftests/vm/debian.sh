@@ -17,8 +17,9 @@ if [ ! -e "$root/.ready" ]; then
 	apt-config dump | grep ^Acquire:: > "$root.apt"
 	mmdebstrap --quiet --variant=apt --include="$packages" --aptopt="$root.apt" \
 		--dpkgopt=force-unsafe-io bookworm "$root" \
-		<(apt-get indextargets --no-release-info --format 'deb $(REPO_URI) $(RELEASE) main' \
-			"Created-By: Packages" | sort -u) >&2
+		- >&2 < <(apt-get indextargets --no-release-info \
+			--format 'deb $(REPO_URI) $(RELEASE) main' \
+			"Created-By: Packages" | sort -u)
 	cp -a "$kernel/lib/modules/$release/." "$root/lib/modules/$release"
 	touch "$root/.ready"
 fi

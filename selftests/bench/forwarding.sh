@@ -1,0 +1,74 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# Frames a second through PE1, from h1 to the CE.
+
+# pktgen NAME DST: samples 64-byte frames a second, over 64 flows
+pktgen()
+{
+	# shellcheck disable=SC2016
+	sample "$1" "$(inside h1 bash -c '
+		cd /proc/net/pktgen
+		echo rem_device_all > kpktgend_0
+		echo add_device eth0 > kpktgend_0
+		for setting in "count $2" "pkt_size 60" "dst_mac $1" "dst 198.18.0.2" \
+			"udp_src_min 1000" "udp_src_max 1063"; do
+			echo "$setting" > eth0
+		done
+		echo start > pgctrl
+		grep -o "[0-9]*pps" eth0' - "$2" "${3:-20000}" | tr -d ps)"
+}
+
+# tcp NAME: samples Mbit/s
+tcp()
+{
+	sample "$1" "$(inside h1 iperf3 -c 203.0.113.101 -n 100M -f m | awk '/receiver/ { print $7 }')"
+}
+
+# measure_arms NAME ARM...: interleaved, in an order that turns
+measure_arms()
+{
+	local name=$1 arms=("${@:2}") round n this
+
+	for ((round = 0; round < 4 * RUNS; round++)); do
+		for ((n = 0; n < ${#arms[@]}; n++)); do
+			this=${arms[(n + round) % ${#arms[@]}]}
+			arm "$this"
+			[[ $this != mclag ]] || await is 1 icl_state "${STATE:-standby}"
+			for i in 1 2; do
+				fdb_commands $i | bridgen pe$i -batch - 2> /dev/null
+			done
+			pktgen warm "$(ce_mac)" 2000
+			pktgen "$name frames $this" "$(ce_mac)"
+			((round % 2)) || tcp "$name tcp $this"
+		done
+	done
+}
+
+bench_forwarding()
+{
+	local mode kind
+
+	for mode in 802.3ad balance-xor; do
+		echo "Forwarding, $mode: mclag as a ratio of the stock kernel"
+		wires mode=$mode
+		spawn_in ce iperf iperf3 -s
+		[[ $mode != 802.3ad ]] || { await collects 1 && await collects 2; }
+		measure_arms $mode flush backup mclag
+		row "a bare bond, frames/s" "$(stats "$mode frames flush")"
+		for kind in frames tcp; do
+			row "healthy $kind, to a bare bond" "$(ratios "$mode $kind mclag" "$mode $kind flush")"
+			row "healthy $kind, to backup_port" "$(ratios "$mode $kind mclag" "$mode $kind backup")"
+		done
+
+		ipn ce link set pe1g1m1 down
+		for i in 1 2; do
+			bridgen pe$i fdb replace "$(ce_mac)" dev g1 master static vlan 1
+		done
+		STATE=active-member measure_arms "$mode redirected" backup mclag
+		for kind in frames tcp; do
+			row "redirected $kind, to backup_port" \
+				"$(ratios "$mode redirected $kind mclag" "$mode redirected $kind backup")"
+		done
+	done
+}

@@ -1,0 +1,254 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# Many addresses and many groups, with mclagd.
+
+# A bridge has 1,023 ports: these, the ICL and the host's.
+MOST_GROUPS=${MOST_GROUPS:-1021}
+
+peak_mib()
+{
+	awk '/^VmHWM/ { printf "%.1f MiB", $2 / 1024 }' "/proc/${PIDS[pe$1]}/status"
+}
+
+resident_kib()
+{
+	awk '/^RssAnon/ { print $2 }' "/proc/${PIDS[pe$1]}/status"
+}
+
+slab_kib()
+{
+	sync && echo 3 > /proc/sys/vm/drop_caches
+	awk '/^(Slab|Percpu):/ { sum += $2 } END { print sum }' /proc/meminfo
+}
+
+# fdb_batch COUNT DEV-EXPRESSION STATE: addresses from $MANY up
+fdb_batch()
+{
+	awk -v n="$1" 'BEGIN { for (i = 0; i < n; i++)
+		printf "fdb replace 06:00:00:%02x:%02x:%02x dev %s master '"$3"' vlan 1\n",
+			i / 65536, i / 256 % 256, i % 256, '"$2"' }'
+}
+
+# logged_at PE PATTERN: milliseconds of the last such line
+logged_at()
+{
+	ctl "pe$1" -j -p log | grep -E "$2" | tail -n 1 | grep -oE '[0-9]{13}'
+}
+
+# Seen without a request that would take time from the daemon.
+await_entry()
+{
+	until bridgen "pe$1" fdb get "$2" br br0 vlan 1 > /dev/null 2>&1; do
+		nap 0.1
+	done
+}
+
+bench_macs()
+{
+	local count last run resets RATE=1000
+
+	echo "Addresses: a pair, 802.3ad"
+	domain
+	for count in 100 100000; do
+		last=$(printf 06:00:00:%02x:%02x:%02x $((--count >> 16)) $((count >> 8 & 255)) $((count++ & 255)))
+		fdb_batch $count '"g1"' static > "$WORK/batch"
+		bridgen pe1 -batch "$WORK/batch"
+		await_entry 2 "$last"
+		for ((run = 0; run < (RUNS + 1) / 2; run++)); do
+			reap pe2
+			bridgen pe2 fdb flush dev br0 brport g1 nopermanent
+			timed "$count batch" bridgen pe2 -batch "$WORK/batch"
+			bridgen pe2 fdb flush dev br0 brport g1 nopermanent
+			start_daemon 2
+			await_entry 2 "$last"
+			sample "$count sync" $((${EPOCHREALTIME/./} / 1000 - $(logged_at 2 "session to PE 1: up")))
+			ready
+			sample "$count resets" "$(session_stat 2 resets)"
+		done
+		row "$count addresses: bridge -batch, ms" "$(stats "$count batch")"
+		row "    session up to last entry in the peer's bridge, ms" "$(stats "$count sync")"
+		row "    sessions lost meanwhile" "$(stats "$count resets")"
+
+		probe clear
+		probe stream known "${NS}h1" eth0 "$(host_mac 1)" $MANY macs $count
+		for ((run = 0; run < (RUNS + 1) / 2; run++)); do
+			lost_around "$count addresses" ce "ipn ce link set pe1g1m1 down" "plug 1"
+		done
+		report_lost "$count addresses"
+		probe clear
+	done
+	bench_move
+}
+
+# From the frame that shows the move to the peer's entry, by tracepoint.
+bench_move()
+{
+	local run tracing=/sys/kernel/tracing
+
+	echo 1 > $tracing/events/bridge/br_fdb_update/enable
+	echo 1 > $tracing/events/bridge/br_fdb_add/enable
+	for ((run = 0; run <= 2 * RUNS; run++)); do
+		: > $tracing/trace
+		probe raw "${NS}h$((run % 2 + 1))" eth0 "ffffffffffff02000000dddd88b5$(printf %092d 0)"
+		nap 0.5
+		sample move "$(awk '/dd:dd/ { for (i = 1; $i !~ /^[0-9.]+:$/; i++); at = $i + 0 }
+			/update.*dd:dd/ { from = at } /add: dev to.*dd:dd/ { print (at - from) * 1000; exit }
+			' $tracing/trace)"
+	done
+	echo 0 > $tracing/events/bridge/enable
+	row "a move is followed by the peer, ms" "$(stats move %.1f)"
+}
+
+# From pe1's first transition to the last of pe2's "serving" lines, by tracepoint.
+time_to_serving()
+{
+	local tracing=/sys/kernel/tracing
+
+	echo "common_pid == ${PIDS[pe2]} && fd == 2" > $tracing/events/syscalls/sys_enter_write/filter
+	echo 'state == 1' > $tracing/events/mclag/mclag_group_state/filter
+	: > $tracing/trace
+	: > "$WORK/pe2.log"
+	echo 1 > $tracing/events/syscalls/sys_enter_write/enable
+	echo 1 > $tracing/events/mclag/mclag_group_state/enable
+	$2
+	until nap 1; (($(grep -c "relay serving" "$WORK/pe2.log") >= $3)); do :; done
+	echo 0 > $tracing/events/enable
+	sample "$1" "$(awk -v line="$(grep -n "relay serving" "$WORK/pe2.log" | tail -n 1 | cut -d: -f1)" '
+		!/^#/ { for (i = 1; $i !~ /^[0-9.]+:$/; i++); at = $i + 0 }
+		/mclag_group_state/ && !from { from = at }
+		/sys_write/ && ++writes == line { printf "%d", (at - from) * 1e6 }' $tracing/trace)"
+}
+
+all_legs()
+{
+	ipn ce link set group 1 "$1"
+}
+
+all_operational()
+{
+	settled && ! says 'relay-state [^o]' ctl pe2 group show
+}
+
+group_commands()
+{
+	local run
+
+	for ((run = 0; run < RUNS; run++)); do
+		timed "$1 ip" ipn pe1 -d link show
+		timed "$1 status" ctl pe1
+		timed "$1 dump" ctl pe1 group show
+		signal_daemon 1 HUP
+		timed "$1 reload" ctl pe1 wait
+	done
+	row "$1 groups: mclagd's start, making them, ms" "$(stats "$1 create")"
+	row "    group show, ms" "$(stats "$1 dump")"
+	row "    reload, ms" "$(stats "$1 reload")"
+	row "    status, ms" "$(stats "$1 status")"
+	row "    ip -d link show, ms" "$(stats "$1 ip")"
+}
+
+group_failures()
+{
+	local run RATE=1000
+
+	probe rtt "${NS}pe1" "${NS}pe2" 192.0.2.2
+	row "    a TCP round trip over the ICL, us" "${ANSWER[0]}"
+	for ((run = 0; run < ($1 > 1 ? 1 : 2 * RUNS); run++)); do
+		time_to_serving "$1 serving" "all_legs down" "$1"
+		all_legs up
+		await all_operational
+	done
+	row "    first link loss to the last Serving, us" "$(stats "$1 serving")"
+
+	fdb_batch "$1" '"g" i + 1' static | bridgen pe1 -batch -
+	probe tap all "${NS}ce" any
+	probe stream known "${NS}h1" eth0 "$(host_mac 1)" $MANY macs "$1"
+	lost_around "$1 groups" all "all_legs down" "all_legs up"
+	report_lost "$1 groups"
+	probe_stop
+	probe_start
+}
+
+flood_cost()
+{
+	local before
+
+	pktgen "$1 healthy floods" $BROADCAST $((20000 / $1 + 20))
+	all_legs down
+	await not says 'icl-state [^a]' ctl pe1 group show
+	before=$(link_stat pe1 to2 tx packets)
+	pktgen "$1 isolated floods" $BROADCAST 50
+	row "    all isolated: frames on the ICL for each flood" \
+		$((($(link_stat pe1 to2 tx packets) - before) / 50))
+	pktgen "$1 isolated floods" $BROADCAST $((20000 / $1 + 20))
+	row "    floods a second, healthy and all isolated" \
+		"${SAMPLES[$1 healthy floods]# } and ${SAMPLES[$1 isolated floods]##* }"
+	all_legs up
+	await all_operational
+}
+
+flaps()
+{
+	local i
+
+	for ((i = 0; i < $1; i++)); do
+		ipn ce link set pe1g1m1 down
+		until is 1 state no-carrier; do :; done
+		ipn ce link set pe1g1m1 up
+		until is 1 state usable; do :; done
+	done
+}
+
+# The module's own share is what a group takes beyond a dummy slave.
+module_memory()
+{
+	local before with
+
+	row "    mclagd's peak with 100,000 addresses" "$(
+		fdb_batch 100000 '"host"' static | bridgen pe1 -batch -
+		await_entry 2 06:00:00:01:86:9f
+		peak_mib 1) and $(peak_mib 2)"
+	reap pe1
+	reap pe2
+	with=$(slab_kib)
+	ipn pe1 -o link show type mclag | awk -F'[:@ ]+' '{ print "link set", $2, "group 77" }
+		END { print "link del group 77" }' | ipn pe1 -batch -
+	before=$(slab_kib)
+	for ((i = 1; i <= $1; i++)); do
+		echo "link add d$i master g$i type dummy"
+	done | ipn pe1 -batch -
+	row "    KiB a group, and for a dummy slave in its place" \
+		"$(awk "BEGIN { printf \"%.1f and %.1f\", ($with - $before) / $1, ($(slab_kib) - $before) / $1 }")"
+}
+
+bench_groups()
+{
+	local count run memory
+	local -A NODE_LINES=([all]="boot-timeout = 600s")
+
+	echo "Groups: a pair, balance-xor with miimon 1000"
+	echo 8192 > /sys/kernel/tracing/buffer_size_kb
+	for count in 1 100 "$MOST_GROUPS"; do
+		domain_wires groups="$count" mode=balance-xor bare=1 miimon=$((count > 1 ? 1000 : 10)) vlans=1
+		start_daemon 1
+		timed "$count create" await logged pe1 ^started
+		start_daemon 2
+		ready && await all_operational && introduce || return
+		group_commands "$count"
+		for ((run = 0; run < 2 * RUNS; run++)); do
+			pktgen "$count frames" "$(ce_mac)"
+		done
+		row "    healthy frames/s" "$(stats "$count frames")"
+		group_failures "$count"
+		flood_cost "$count"
+		if ((count == 1)); then
+			flaps 50
+			memory="$(resident_kib 1) $(slab_kib)"
+			flaps 1000
+			row "    KiB of mclagd and of slab, before and after 1,000 flaps" \
+				"$memory, $(resident_kib 1) $(slab_kib)"
+		fi
+	done
+	module_memory "$count"
+}

@@ -1,0 +1,77 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Usage: run.sh [[KERNEL/]SUITE[:TEST]]...
+#
+# Sets up what the tests need, and runs all of them or those named: "failover",
+# "debug/failover" or "6.1/failover:xor". JOBS guests run at a time.
+set -u
+here=$(dirname "$(realpath "$0")")
+logs=$here/../build/logs
+
+# The longest first. Those of the host run before any guest.
+SUITES=(host/lint host/unit host/fuzz
+	host/package 6.12/survive 6.12/operate debug/failover debug/teardown debug/chaos
+	6.12/relay 6.12/failover 6.1/failover debug/rules debug/netlink 6.12/pair 6.1/pair
+	6.12/interop 6.12/teardown 6.1/teardown 6.12/rules 6.1/rules 6.12/netlink 6.1/netlink
+	debug/debug 6.12/cli)
+
+# Prints its log in one piece, with a failure added if it would show none.
+run()
+{
+	local kernel=${1%%/*} suite=${1#*/} log=$logs/${1//[\/:]/-}.log began=$SECONDS
+
+	[[ $suite != *:* ]] || local -x TESTS=${suite#*:}
+	suite=$here/${suite%:*}.sh
+	if [[ $kernel == host ]]; then
+		"$suite"
+	else
+		"$here/vm/run.sh" "$kernel" "$here/vm/guest.sh" "$suite"
+	fi > "$log" 2>&1 && grep -q '^ok' "$log" || grep -q '^not ok' "$log" ||
+		echo "not ok - $1 failed, or ran no test" >> "$log"
+	flock "$logs" sed "1i ## $1, $((SECONDS - began)) s" "$log"
+}
+
+chosen=()
+(($#)) || chosen=("${SUITES[@]}")
+for name in "$@"; do
+	before=${#chosen[@]}
+	for suite in "${SUITES[@]}"; do
+		[[ /$suite != */"${name%:*}" ]] || chosen+=("$suite${name#"${name%:*}"}")
+	done
+
+	# Any suite for a guest runs on any kernel, if asked.
+	if ((${#chosen[@]} == before)); then
+		[[ $name == */* && " ${SUITES[*]} " =~ [0-9g]/$(basename "${name%:*}")\  ]] ||
+			{ echo "There is no suite $name; try one of: ${SUITES[*]}"; exit 2; }
+		chosen+=("$name")
+	fi
+done
+
+"$here/setup.sh" build vm test deb && make -s -j2 -C "$here/helper" all tools || exit
+KERNEL_SOURCE=$("$here/vm/kernel.sh" source) || exit
+export KERNEL_SOURCE
+rm -rf "$logs"
+mkdir -p "$logs"
+
+# Compilers and guests apart: a starved guest misses its heartbeats.
+for kernel in 6.1 6.12 debug; do
+	[[ " ${chosen[*]}" != *" $kernel/"* ]] || "$here/vm/module.sh" $kernel || exit
+done
+for suite in "${chosen[@]}"; do
+	if [[ $suite == host/* && $suite != host/package* ]]; then
+		run "$suite"
+		continue
+	fi
+	while (($(jobs -rp | wc -l) >= ${JOBS:-$(nproc) + 1})); do
+		wait -n
+	done
+	run "$suite" &
+done
+wait
+
+passed=$(cat "$logs"/*.log | grep '^ok' | grep -vc '# SKIP')
+failed=$(cat "$logs"/*.log | grep -cE '^not ok|^ok.*# SKIP')
+grep -E '^not ok|^ok.*# SKIP' "$logs"/*.log
+echo "$passed passed, $failed failed"
+((passed && !failed))

@@ -1,0 +1,37 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# For the demo and the benchmark, which count frames and do not judge them.
+
+# tally [TAP]: stops, and leaves in $TALLY what became of the stream "known":
+# "sent lost doubled flooded", where flooded is what reached the last host.
+tally()
+{
+	local line name tap got copies sent=0 lost=0 doubled=0 flooded=0
+
+	probe report
+	for line in "${ANSWER[@]}"; do
+		read -r name tap sent got copies _ <<< "$line"
+		[[ $name:$tap != "known:${1:-ce}" ]] || lost=$((sent - got)) doubled=$copies
+		[[ $name:$tap != "known:h${T[pes]}" ]] || flooded=$got
+	done
+	TALLY="$sent $lost $doubled $flooded"
+}
+
+# The CE speaks from each of COUNT addresses, from $MANY up, on the leg to PE.
+MANY=06:00:00:00:00:00
+announce_many()
+{
+	probe clear
+	probe stream hello "${NS}ce" "pe$1g1m1" $MANY $NOBODY macs "$2" vary-src
+	probe run 5000
+	probe rounds "$2"
+	probe pause
+	probe clear
+}
+
+collects()
+{
+	ce_distributes_on "pe$1g1m1" && says 'actor_oper_port_state_str <[a-z_,]*distributing' \
+		ipn "pe$1" -d link show g1m1
+}
