@@ -114,7 +114,8 @@ static void none_passes_known_unicast(struct kunit *test)
 
 static void none_passes_floods_on_notice(struct kunit *test)
 {
-	KUNIT_EXPECT_FALSE(test, mclag_horizon_passes(MCLAG_ENCAP_NONE, MCLAG_TRAFFIC_FLOOD, false));
+	KUNIT_EXPECT_FALSE(test,
+			   mclag_horizon_passes(MCLAG_ENCAP_NONE, MCLAG_TRAFFIC_FLOOD, false));
 	KUNIT_EXPECT_TRUE(test, mclag_horizon_passes(MCLAG_ENCAP_NONE, MCLAG_TRAFFIC_FLOOD, true));
 	KUNIT_EXPECT_FALSE(test, mclag_horizon_passes(MCLAG_ENCAP_NONE, MCLAG_TRAFFIC_ECHO, true));
 }

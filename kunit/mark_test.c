@@ -3,10 +3,10 @@
 
 #include "../mclag/mark.c"
 
-#define ADDRESSES	2, 0, 0, 0, 0, 1, 2, 0, 0, 0, 0, 2
-#define PAYLOAD		0x08, 0x00, 'p', 'a', 'y', 'l', 'o', 'a', 'd'
+#define ADDRESSES	"\2\0\0\0\0\1\2\0\0\0\0\2"
+#define PAYLOAD		"\x08\x00payload"
 
-static const u8 plain[] = { ADDRESSES, PAYLOAD };
+static const u8 plain[] = ADDRESSES PAYLOAD;
 
 /* With no headroom, so that marking has to make some. */
 static struct sk_buff *frame(struct kunit *test, const u8 *bytes, size_t len)
@@ -38,7 +38,7 @@ static void expect_bytes(struct kunit *test, const struct sk_buff *skb, const u8
 
 static void marks_a_frame_in_a_vlan(struct kunit *test)
 {
-	static const u8 wire[] = { ADDRESSES, 0x81, 0, 0xab, 0xcd, 0x81, 0, 0x30, 0x14, PAYLOAD };
+	static const u8 wire[] = ADDRESSES "\x81\x00\xab\xcd\x81\x00\x30\x14" PAYLOAD;
 	struct mclag_mark back, mark = { .group = 0xabcd, .vid = 20, .hops = 3, .priority = 10 };
 	struct sk_buff *skb = frame(test, plain, sizeof(plain));
 
@@ -58,9 +58,7 @@ static void marks_a_frame_in_a_vlan(struct kunit *test)
 
 static void keeps_a_plain_bridges_tag(struct kunit *test)
 {
-	static const u8 wire[] = {
-		ADDRESSES, 0x81, 0, 0, 1, 0x81, 0, 0x10, 0, 0x88, 0xa8, 0, 7, PAYLOAD
-	};
+	static const u8 wire[] = ADDRESSES "\x81\0\0\1\x81\0\x10\0\x88\xa8\0\7" PAYLOAD;
 	struct sk_buff *skb = frame(test, plain, sizeof(plain));
 	struct mclag_mark mark = { .group = 1, .hops = 1 };
 
@@ -88,11 +86,12 @@ static void leaves_clones_alone(struct kunit *test)
 
 static void refuses_what_is_no_mark(struct kunit *test)
 {
+	static const u8 good[22] = ADDRESSES "\x81\0\0\1\x81\0\x10\x01\x08";
 	static const u8 bad[][22] = {
-		{ ADDRESSES, 0x08, 0, 0, 1, 0x81, 0, 0x10, 0x01, 0x08, 0 },
-		{ ADDRESSES, 0x81, 0, 0, 1, 0x08, 0, 0x10, 0x01, 0x08, 0 },
-		{ ADDRESSES, 0x81, 0, 0, 1, 0x81, 0, 0x1f, 0xff, 0x08, 0 },
-	}, good[] = { ADDRESSES, 0x81, 0, 0, 1, 0x81, 0, 0x10, 0x01, 0x08, 0 };
+		ADDRESSES "\x08\0\0\1\x81\0\x10\x01\x08",
+		ADDRESSES "\x81\0\0\1\x08\0\x10\x01\x08",
+		ADDRESSES "\x81\0\0\1\x81\0\x1f\xff\x08",
+	};
 	struct mclag_mark mark;
 	size_t i;
 
@@ -104,7 +103,7 @@ static void refuses_what_is_no_mark(struct kunit *test)
 
 static void spots_a_forgery_by_its_first_tag(struct kunit *test)
 {
-	static const u8 forged[] = { ADDRESSES, 0x88, 0xa8, 0xef, 0xff, PAYLOAD };
+	static const u8 forged[] = ADDRESSES "\x88\xa8\xef\xff" PAYLOAD;
 	struct sk_buff *skb = frame(test, forged, sizeof(forged));
 
 	KUNIT_EXPECT_TRUE(test, mclag_skb_looks_marked(skb));

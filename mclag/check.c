@@ -25,7 +25,8 @@ static int refuse(struct netlink_ext_ack *extack, int err, const char *why)
 static int check_port(struct net_device *dev, char *why)
 {
 	if (mclag_is_switch_port(dev))
-		return object(why, "%s: a bridge offloaded to a switch chip cannot work", dev->name);
+		return object(why, "%s: a bridge offloaded to a switch chip cannot work",
+			      dev->name);
 	return 0;
 }
 
@@ -97,7 +98,8 @@ static int check_pair(struct net_device *bond, const struct mclag_vlans *vlans,
 		return object(why, "%s and ICL %s are on different bridges", bond->name, dev->name);
 	for_each_set_bit(vid, vlans->all, VLAN_N_VID)
 		if (br_vlan_get_info(dev, vid, &info))
-			return object(why, "ICL %s lacks VLAN %u of %s", dev->name, vid, bond->name);
+			return object(why, "ICL %s lacks VLAN %u of %s", dev->name, vid,
+				      bond->name);
 	return 0;
 }
 

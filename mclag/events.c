@@ -17,7 +17,8 @@ static int check_upper(struct net_device *dev, struct net_device *upper,
 	if (!standin)
 		return group ? mclag_check_member(group, dev, extack) : 0;
 	if (group)
-		return mclag_refuse(extack, -EBUSY, "%s is group %u's bond", upper->name, group->id);
+		return mclag_refuse(extack, -EBUSY, "%s is group %u's bond", upper->name,
+				    group->id);
 	mclag_group_get_paths(standin, NULL, &list);
 	return mclag_check_group(upper, &list, extack);
 }

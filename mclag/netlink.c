@@ -74,7 +74,8 @@ int mclag_put_config(struct sk_buff *skb, const struct mclag_config *config)
 	const struct setting *setting;
 
 	for (setting = settings; setting < settings + ARRAY_SIZE(settings); setting++)
-		if (nla_put(skb, setting->attr, sizeof(u32), (const void *)config + setting->offset))
+		if (nla_put(skb, setting->attr, sizeof(u32),
+			    (const void *)config + setting->offset))
 			return -EMSGSIZE;
 	return nla_put(skb, MCLAG_A_GROUP_LACP_SYSTEM, ETH_ALEN, config->lacp_system);
 }
@@ -126,7 +127,8 @@ static int parse_paths(struct genl_info *info, struct mclag_path_list *list)
 		if (nla_type(attr) != MCLAG_A_GROUP_PATH)
 			continue;
 		if (list->count == MCLAG_MAX_PATHS)
-			return mclag_refuse(info->extack, -E2BIG, "at most %u ICLs", MCLAG_MAX_PATHS);
+			return mclag_refuse(info->extack, -E2BIG, "at most %u ICLs",
+					    MCLAG_MAX_PATHS);
 		err = nla_parse_nested(tb, ARRAY_SIZE(tb) - 1, attr, path_policy, info->extack) ?:
 		      parse_device(info, tb[MCLAG_A_PATH_IFINDEX], "ICL", &list->dev[list->count]);
 		if (err)

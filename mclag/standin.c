@@ -71,7 +71,8 @@ static int standin_get_link_ksettings(struct net_device *dev, struct ethtool_lin
 {
 	struct mclag_group *group = netdev_priv(dev);
 
-	cmd->base.speed = rcu_access_pointer(group->bond) && !group->lacp ? SPEED_UNKNOWN : SPEED_10;
+	cmd->base.speed = rcu_access_pointer(group->bond) &&
+		!group->lacp ? SPEED_UNKNOWN : SPEED_10;
 	cmd->base.duplex = DUPLEX_FULL;
 	cmd->base.port = PORT_OTHER;
 	return 0;
@@ -111,7 +112,8 @@ static int standin_newlink(struct net *src_net, struct net_device *dev, struct n
 	int err;
 
 	if (!tb[IFLA_LINK] || !tb[IFLA_GROUP])
-		return mclag_refuse(extack, -EINVAL, "link (the ICL) and group (its ID) are needed");
+		return mclag_refuse(extack, -EINVAL,
+				    "link (the ICL) and group (its ID) are needed");
 	if (src_net != dev_net(dev) || tb[IFLA_LINK_NETNSID])
 		return mclag_refuse(extack, -EXDEV, "the ICL must be in the same namespace");
 	list.dev[0] = __dev_get_by_index(src_net, nla_get_u32(tb[IFLA_LINK]));

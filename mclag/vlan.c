@@ -190,7 +190,8 @@ static bool has_ambiguous_port(struct mclag_net *mn, const struct net_device *br
 		if (icl->vlans.ambiguous && mclag_bridge_of(icl->dev) == bridge)
 			return true;
 	xa_for_each(&mn->groups, id, group)
-		if (group->vlans.ambiguous && mclag_bridge_of(rtnl_dereference(group->bond)) == bridge)
+		if (group->vlans.ambiguous &&
+		    mclag_bridge_of(rtnl_dereference(group->bond)) == bridge)
 			return true;
 	return false;
 }

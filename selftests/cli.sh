@@ -103,10 +103,12 @@ completes()
 
 test_help_and_completion()
 {
-	local command
+	local command commands
 
 	exits 0 mclagctl help
-	for command in $(awk '/^  [a-z]/ { print $1 }' <<< "$OUT"); do
+	mapfile -t commands < <(awk '/^  [a-z]/ { print $1 }' <<< "$OUT")
+	check_that commands ${#commands[@]} -gt 10
+	for command in "${commands[@]}"; do
 		holds says "^Usage: mclagctl $command" mclagctl "$command" help
 		holds grep -q "^\*\*$command" "$SELFTESTS/../Documentation/man/mclagctl.rst"
 	done

@@ -73,4 +73,4 @@ for step in 0 1 2; do
 	printf '%10d%8d%8d' ${RESULTS[stock$step]#* } ${RESULTS[mclag$step]#* }
 done
 printf '\n\nA veth drops what is on it as it closes, before carrier falls: no PE can save that.\n'
-exit $FAILED
+((!FAILED))

@@ -66,12 +66,11 @@ reconfigure()
 	done
 }
 
-# ready [PE]...
 ready()
 {
 	local i
 
-	for i in ${*:-$(pes)}; do
+	for i in $(pes); do
 		check ctl "pe$i" wait --timeout "$PATIENCE" || return
 	done
 }

@@ -11,7 +11,7 @@ frr_says()
 
 test_frr_ldpd()
 {
-	local daemon dir=$WORK/frr
+	local daemon more=() dir=$WORK/frr
 
 	domain_wires
 	chmod a+x "$WORK"
@@ -28,8 +28,8 @@ test_frr_ldpd()
 	mkdir -p /run/frr
 	for daemon in zebra ldpd; do
 		spawn_in pe2 $daemon /usr/lib/frr/$daemon -f "$dir/$daemon.conf" -i "$dir/$daemon.pid" \
-			-z "$dir/zserv" --vty_socket "$dir" -P 0 --log stdout \
-			$([[ $daemon == zebra ]] || echo --ctl_socket "$dir")
+			-z "$dir/zserv" --vty_socket "$dir" -P 0 --log stdout "${more[@]}"
+		more=(--ctl_socket "$dir")
 		await test -S "$dir/$daemon.vty"
 	done
 	start_daemon 1
@@ -48,7 +48,7 @@ test_tshark()
 	local field
 
 	domain_wires
-	capture session pe1 to2 vlan 4094 or ether[12:2] = 0x88a8
+	capture session pe1 to2
 	start_domain && await healthy && introduce || return
 	pull 1
 	await is 1 last_status success

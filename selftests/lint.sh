@@ -22,11 +22,16 @@ silent()
 	fi
 }
 
-# CamelCase is cmocka's and libFuzzer's. Loop macros must use an argument twice.
+# Loop macros must use an argument twice. CamelCase is cmocka's and libFuzzer's,
+# and userspace has to define the kernel's types and attributes for itself.
 test_checkpatch()
 {
-	files '*.[ch]' | silent xargs -P2 -n30 "$SOURCE/scripts/checkpatch.pl" --no-tree --strict \
-		--quiet --terse --no-summary --show-types --ignore CAMELCASE,MACRO_ARG_REUSE -f
+	local checkpatch=(xargs -P2 -n30 "$SOURCE/scripts/checkpatch.pl" --no-tree --strict --quiet
+			  --terse --no-summary --show-types --ignore MACRO_ARG_REUSE)
+
+	files '*.[ch]' ':!selftests' | silent "${checkpatch[@]}" -f
+	files 'selftests/*.[ch]' | silent "${checkpatch[@]}" \
+		--ignore CAMELCASE,PREFER_KERNEL_TYPES,PREFER_DEFINED_ATTRIBUTE_MACRO -f
 }
 
 test_clang_tidy()
@@ -40,9 +45,11 @@ test_clang_tidy()
 	cd ../..
 }
 
+# A library is checked as part of each script that sources it.
 test_shellcheck()
 {
-	files '*.sh' '*.bash' .ci/run selftests/vm/init debian/*.postrm | silent xargs shellcheck
+	files '*.sh' .ci/run selftests/vm/init debian/*.postrm | xargs grep -l '^#!' |
+		silent xargs -P2 -n8 shellcheck --check-sourced contrib/*.bash
 }
 
 test_pyflakes()
@@ -96,7 +103,7 @@ test_cited_tests_exist()
 	while IFS=: read -r file name; do
 		grep -qE "^(test_|static void )?$name\(" "$file" || fail "there is no $file:$name"
 		((++cited))
-	done < <(grep -ohE '``[a-z_/]+\.(sh|c):\w+``' Documentation/*.rst | tr -d '`')
+	done < <(grep -ohE '\bselftests/[a-z_/]+\.(sh|c):\w+|\bkunit/\w+\.c:\w+' Documentation/*.rst)
 	check_that "tests cited" $cited -gt 50
 }
 

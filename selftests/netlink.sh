@@ -29,15 +29,15 @@ no_group()
 # refused_while "CHANGE" "UNDO" TEXT: at set-up by either interface, and later
 refused_while()
 {
-	check $1
+	check eval "$1"
 	check_refused "$3" add
 	no_group
-	check $2
+	check eval "$2"
 	check add
-	check $1
+	check eval "$1"
 	await is 1 fault "[^\"]*$3[^\"]*"
 	check_that "status with a fault" "$(ctl pe1 > /dev/null; echo $?)" -eq 2
-	check $2
+	check eval "$2"
 	await not is 1 fault '[^"]*'
 	check ctl pe1 group del 1
 }

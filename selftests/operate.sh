@@ -167,7 +167,7 @@ mismatches()
 	local last=$1 pe=pe$1
 
 	domain "pes=$last" || return
-	holds says 'vlans +pe1 +1,10,20 +1,10,20 +ok' ctl $pe check
+	holds says 'vlans +pe1 +1,10,20 +1,10,20 +ok' ctl "$pe" check
 	differs 'vlans +pe1 +1,20 +1,10,20 +differs, held' mismatch \
 		"bridgen $pe vlan del dev g1 vid 10" "bridgen $pe vlan add dev g1 vid 10"
 	differs 'mtu +pe1 +1400 +1500 +differs, held' mismatch \

@@ -7,9 +7,9 @@ source "$(dirname "$0")/domain.sh"
 # partner_of LEG: the system, key and port that the CE sees there
 partner_of()
 {
-	inside ce awk -v leg="$1" '/^Slave Interface/ { here = $3 == leg; partner = 0 }
+	inside ce cat /proc/net/bonding/g1 | awk -v leg="$1" '/^Slave Interface/ { here = $3 == leg; partner = 0 }
 		/details partner/ { partner = here }
-		partner && /system mac|oper key|port number/ { printf "%s ", $NF }' /proc/net/bonding/g1
+		partner && /system mac|oper key|port number/ { printf "%s ", $NF }'
 }
 
 # pe2 enslaves in the other order, and its members are bonds of twice the speed.
@@ -36,8 +36,8 @@ test_one_lacp_system()
 	holds says 'Speed: 20000' inside pe2 ethtool fast1
 	start_domain || return
 	for leg in pe{1,2}g1m{1,2}; do
-		await ce_distributes_on $leg
-		seen+=$(partner_of $leg)
+		await ce_distributes_on "$leg"
+		seen+=$(partner_of "$leg")
 	done
 	check_that "what the CE sees" "$seen" = "$(printf '02:5e:00:00:00:01 1 %s ' 33 34 66 65)"
 

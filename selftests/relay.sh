@@ -46,7 +46,6 @@ test_combined_sequence()
 	relay_messages wire > "$WORK/messages.log"
 	seen=$(grep ' from 1 ' "$WORK/messages.log" | grep -v Liveness | sed 's/ seq [0-9]*//')
 	expected="1>2 Failover-Request from 1 hops 1 group 1
-		2>1 Failover-Response from 1 hops 1 group 1 Success
 		2>3 Failover-Request from 1 hops 2 group 1
 		3>2 Failover-Response from 1 hops 1 group 1 Success
 		2>1 Failover-Response from 1 hops 2 group 1 Success

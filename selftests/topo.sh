@@ -15,12 +15,13 @@
 # untagged on the bonds without being their PVID, and tagged elsewhere.
 
 source "$(dirname "${BASH_SOURCE[0]}")/lib.sh"
-source "$SELFTESTS/traffic.sh"
 
 NS=mclag$$-
 NAMESPACES=()
 BUILT=
 declare -A T=()
+
+source "$SELFTESTS/traffic.sh"
 
 # ip, bridge and tc start far quicker with -n than under "ip netns exec".
 ipn()
@@ -159,7 +160,7 @@ cable_commands()
 	     "peer name eth0 address $(host_mac "$i") netns ${NS}h$i"
 	for j in $(neighbours "$i"); do
 		for wire in "" a b; do
-			((j >= $2)) && [[ ${T[icl]}$wire == @(port|bond[ab]) ]] || continue
+			[[ $j -ge $2 && ${T[icl]}$wire == @(port|bond[ab]) ]] || continue
 			echo "link add to$j$wire netns ${NS}pe$i type veth peer name to$i$wire netns ${NS}pe$j"
 		done
 	done

@@ -54,9 +54,9 @@ probe_stop()
 # stream NAME FROM DST "TAP..." [PROBE-OPTION]...
 stream()
 {
-	local source="eth0 $(host_mac "${2#h}" 2> /dev/null)"
+	local source
 
-	[[ $2 != ce ]] || source="g1 $(ce_mac)"
+	source=$([[ $2 == ce ]] && echo "g1 $(ce_mac)" || echo "eth0 $(host_mac "${2#h}")")
 	WANT[$1]=" $4 " WANT_VID[$1]=0
 	[[ $* != *"vid 10"* ]] || WANT_VID[$1]=10
 	[[ $* != *"vid 20"* ]] || ((T[vlans])) || WANT_VID[$1]=20

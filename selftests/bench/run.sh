@@ -81,9 +81,10 @@ source "$SELFTESTS/bench/scale.sh"
 trap 'cleanup; rm -rf "$WORK"' EXIT
 modprobe -a mclag pktgen
 echo "Linux $(uname -r), $(nproc) CPUs. Emulation distorts times: trust frames and ratios."
-for section in ${*:-failover hops forwarding macs groups}; do
+(($#)) || set -- failover hops forwarding macs groups
+for section in "$@"; do
 	echo
 	"bench_$section"
 	cleanup
 done
-exit $FAILED
+((!FAILED))

@@ -46,12 +46,13 @@ await_entry()
 
 bench_macs()
 {
-	local count last run resets RATE=1000
+	local count last run RATE=1000
 
 	echo "Addresses: a pair, 802.3ad"
 	domain
 	for count in 100 100000; do
-		last=$(printf 06:00:00:%02x:%02x:%02x $((--count >> 16)) $((count >> 8 & 255)) $((count++ & 255)))
+		last=$(printf 06:00:00:%02x:%02x:%02x $((count - 1 >> 16)) $((count - 1 >> 8 & 255)) \
+			$((count - 1 & 255)))
 		fdb_batch $count '"g1"' static > "$WORK/batch"
 		bridgen pe1 -batch "$WORK/batch"
 		await_entry 2 "$last"

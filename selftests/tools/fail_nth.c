@@ -136,7 +136,8 @@ static void each_failure(const char *what, bool exists, u32 had_bond, u32 new_ic
 		if (ret == -ENOBUFS && snapshot() != before)
 			ret = 0;
 		if (ret && (!reached || snapshot() != before))
-			errx(1, "%s, failure %d (%s): something changed", what, nth, family.nl.error);
+			errx(1, "%s, failure %d (%s): something changed", what, nth,
+			     family.nl.error);
 		if (!ret)
 			request(MCLAG_CMD_GROUP_DEL, 0, 0);
 		fatal += !!ret;

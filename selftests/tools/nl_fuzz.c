@@ -76,7 +76,8 @@ int main(int argc, char **argv)
 		ret = nl_talk(&family.nl, NULL, NULL);
 		accepted += !ret;
 		if (ret && ret != -EOPNOTSUPP && !strcmp(family.nl.error, strerror(-ret)))
-			errx(1, "request %lu, command %u: %s, and no reason", i, cmd, family.nl.error);
+			errx(1, "request %lu, command %u: %s, and no reason", i, cmd,
+			     family.nl.error);
 	}
 	printf("%lu accepted, %lu refused\n", accepted, count - accepted);
 	return 0;

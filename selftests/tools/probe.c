@@ -81,7 +81,7 @@ static u64 started, rounds;
 
 static char *word(void)
 {
-	char *next = strtok(NULL, " \n");
+	char *next = strtok(NULL, "\n ");
 
 	if (!next)
 		errx(1, "an argument is missing");
@@ -175,7 +175,7 @@ static void add_stream(void)
 	if (!ether_aton_r(word(), (struct ether_addr *)s->src) ||
 	    !ether_aton_r(word(), (struct ether_addr *)s->dst))
 		errx(1, "bad address");
-	while ((option = strtok(NULL, " \n"))) {
+	while ((option = strtok(NULL, "\n "))) {
 		if (!strcmp(option, "vid"))
 			s->vid = number();
 		else if (!strcmp(option, "len"))
@@ -505,7 +505,7 @@ static void grab(void)
 	send_frame(find_stream(word()));
 	do {
 		if (poll(&tap, 1, 2000) < 1)
-			errx(1, "nothing to grab");
+			errx(1, "the frame did not come");
 		len = receive(tap.fd, frame, &aux);
 	} while (!identify(frame, len, &seq));
 
@@ -567,7 +567,7 @@ int main(void)
 			continue;
 		if (!fgets(line, sizeof(line), stdin))
 			return 0;
-		name = strtok(line, " \n") ?: "";
+		name = strtok(line, "\n ") ?: "";
 		while (i < ARRAY_SIZE(commands) && strcmp(commands[i].name, name) != 0)
 			i++;
 		if (i == ARRAY_SIZE(commands))

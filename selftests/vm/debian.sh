@@ -18,7 +18,7 @@ if [ ! -e "$root/.ready" ]; then
 	mmdebstrap --quiet --variant=apt --include="$packages" --aptopt="$root.apt" \
 		--dpkgopt=force-unsafe-io bookworm "$root" \
 		- >&2 < <(apt-get indextargets --no-release-info \
-			--format 'deb $(REPO_URI) $(RELEASE) main' \
+			--format "deb \$(REPO_URI) \$(RELEASE) main" \
 			"Created-By: Packages" | sort -u)
 	cp -a "$kernel/lib/modules/$release/." "$root/lib/modules/$release"
 	touch "$root/.ready"

@@ -57,6 +57,11 @@ struct json_object *json_at(const struct json_object *array, size_t index)
 	return index < json_length(array) ? json_object_array_get_idx(array, index) : NULL;
 }
 
+struct json_object *json_next(const struct json_object *array, size_t *index)
+{
+	return json_at(array, (*index)++);
+}
+
 const char *json_text(struct json_object *object)
 {
 	return json_object_to_json_string_ext(object, JSON_C_TO_STRING_NOSLASHESCAPE);

@@ -33,10 +33,13 @@ size_t json_length(const struct json_object *array);
 /* Returns @array's element @index, or NULL past its end. */
 struct json_object *json_at(const struct json_object *array, size_t index);
 
-/* Declares @item. */
-#define json_for_each(item, array)						\
-	for (size_t item##_index = 0, item##_more = 1; item##_more; item##_more = 0)	\
-		for (struct json_object *item; (item = json_at(array, item##_index++));)
+/* Steps @index through @array; returns NULL past its end. */
+struct json_object *json_next(const struct json_object *array, size_t *index);
+
+/* Declares @item. The compound literal is its index, and lives as long as it. */
+#define json_for_each(item, array)							\
+	for (struct json_object *(item), *item##_index = (void *)&(size_t){ 0 };	\
+	     ((item) = json_next(array, (size_t *)item##_index));)
 
 /* One line, valid while @object is. */
 const char *json_text(struct json_object *object);

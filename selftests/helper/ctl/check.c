@@ -23,7 +23,8 @@ int check_show(char **argv)
 		worst = MAX(worst, health);
 		json_object_array_add(rows, row);
 		table_row(&table, health, "%s\t%s\t%s\t%s\t%s\t%s",
-			  json_get(row, "group") ? json_str(row, "group") : "-", json_str(row, "setting"),
+			  json_get(row, "group") ? json_str(row, "group") : "-",
+			  json_str(row, "setting"),
 			  json_str(row, "peer"), json_str(row, "local"), json_str(row, "remote"),
 			  json_str(row, "result"));
 	}

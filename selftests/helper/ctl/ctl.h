@@ -103,7 +103,7 @@ command_fn metrics_show;						/* metrics.c */
 command_fn topology_show;						/* topology.c */
 command_fn mac_show, log_show, wait_ready, drain, undrain, keygen;	/* actions.c */
 
-__attribute__((noreturn)) void unexpected(const char *word);
+__attribute__((noreturn)) void refuse_word(const char *word);
 void no_more(char **argv);
 
 #endif

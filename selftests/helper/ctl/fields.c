@@ -87,7 +87,8 @@ const struct field icl_fields[] = {
 /* JSON always has the details. */
 u8 fields_omitted(void)
 {
-	return (options.details || options.json ? 0 : FIELD_DETAIL) | (options.stats ? 0 : FIELD_STAT);
+	return (options.details || options.json ? 0 : FIELD_DETAIL) |
+		(options.stats ? 0 : FIELD_STAT);
 }
 
 static void set_scalar(struct json_object *object, const struct field *field,
@@ -142,7 +143,8 @@ struct json_object *fields_to_json(const struct nlmsghdr *nlh, const struct fiel
 		if (f->type == FIELD_LIST)
 			set_list(json_set_array(object, f->key), f, nlh, omit);
 		else if (f->type == FIELD_NEST)
-			set_nested(json_set_object(object, f->key), f->table, attrs.at[f->attr], omit);
+			set_nested(json_set_object(object, f->key), f->table, attrs.at[f->attr],
+				   omit);
 		else
 			set_scalar(object, f, attrs.at[f->attr]);
 	}
@@ -189,7 +191,7 @@ void fields_put(struct nlmsghdr *nlh, const struct field *fields, const char *wo
 	while (f->key && !(f->use & FIELD_SETTABLE && is_keyword_of(word, f->key)))
 		f++;
 	if (!f->key)
-		unexpected(word);
+		refuse_word(word);
 	if (!value)
 		errx(EXIT_USAGE, "%s needs a value", word);
 	nl_parse(nlh, GENL_HDRLEN, &attrs);

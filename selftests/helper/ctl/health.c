@@ -12,7 +12,8 @@ enum health health_of(const struct json_object *object)
 {
 	enum health health = HEALTH_OK;
 
-	while (health_names[health] && strcmp(health_names[health], json_str(object, "health")) != 0)
+	while (health_names[health] &&
+	       strcmp(health_names[health], json_str(object, "health")) != 0)
 		health++;
 	return health;
 }
@@ -92,10 +93,10 @@ static void judge_group(struct json_object *group)
 		      "held (%s)%s%s", json_str(group, "hold"), json_get(group, "hold_reason") ?
 		      ": " : "", json_str(group, "hold_reason"));
 	working = judge_members(group);
-	if (shared && working)
+
+	/* A bond that has never had a member only passes frames on, as it is meant to. */
+	if (shared && has(group, "hold", "none") && !has(group, "cause", "created"))
 		judge(group, HEALTH_DEGRADED, "%s", json_str(group, "cause"));
-	if (has(group, "cause", "bond-down") && !working)
-		judge(group, HEALTH_DEGRADED, "the bond is down");
 
 	json_for_each(icl, json_get(group, "icls"))
 		if (json_bool(icl, "selected"))
@@ -168,13 +169,15 @@ struct json_object *overview_gather(u8 omit)
 	json_set_bool(overview, "daemon", attended);
 	json_set_str(overview, "health", "ok");
 	if (!attended)
-		judge(overview, HEALTH_DEGRADED, "mclagd is not running; this is the kernel's state");
+		judge(overview, HEALTH_DEGRADED,
+		      "mclagd is not running; this is the kernel's state");
 	judge_domain(overview);
 
 	json_set(overview, "icls", icls_gather(omit));
 	json_for_each(icl, json_get(overview, "icls"))
 		if (!json_bool(icl, "alive"))
-			judge(overview, attended ? HEALTH_DEGRADED : HEALTH_CRITICAL, "ICL %s is down",
+			judge(overview, attended ? HEALTH_DEGRADED : HEALTH_CRITICAL,
+			      "ICL %s is down",
 			      json_str(icl, "ifname"));
 
 	json_set(overview, "groups", groups_gather(0, omit));

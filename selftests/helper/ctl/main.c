@@ -61,7 +61,7 @@ static int usage(FILE *out, const char *object)
 	return out == stdout ? EXIT_SUCCESS : EXIT_USAGE;
 }
 
-void unexpected(const char *word)
+void refuse_word(const char *word)
 {
 	errx(EXIT_USAGE, "unexpected \"%s\"; try \"help\" in its place", word);
 }
@@ -69,7 +69,7 @@ void unexpected(const char *word)
 void no_more(char **argv)
 {
 	if (*argv)
-		unexpected(*argv);
+		refuse_word(*argv);
 }
 
 static bool asks_for_help(const char *word)
@@ -88,7 +88,7 @@ static int dispatch(char **argv)
 	while (first->object && strcmp(first->object, *argv) != 0)
 		first++;
 	if (!first->object)
-		unexpected(*argv);
+		refuse_word(*argv);
 
 	argv++;
 	for (c = first; c->object && !strcmp(c->object, first->object); c++) {

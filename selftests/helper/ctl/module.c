@@ -50,7 +50,8 @@ static void add_daemons_view(struct json_object *groups, FILE *answer)
 	size_t next = 0;
 
 	while (answer && (view = daemon_next(answer))) {
-		while ((group = json_at(groups, next)) && json_uint(group, "id") < json_uint(view, "id"))
+		while ((group = json_at(groups, next)) &&
+		       json_uint(group, "id") < json_uint(view, "id"))
 			next++;
 		if (group && json_uint(group, "id") == json_uint(view, "id")) {
 			json_object_object_foreach(view, key, value)

@@ -15,7 +15,8 @@ static void print_node(const struct json_object *overview)
 	if (node)
 		table_row(&table, HEALTH_UNKNOWN, "PE\t%s (id %s), %s, system %s%s",
 			  json_str(node, "name"), json_str(node, "id"), json_str(node, "address"),
-			  json_str(node, "system_mac"), json_bool(node, "drained") ? ", drained" : "");
+			  json_str(node, "system_mac"),
+			  json_bool(node, "drained") ? ", drained" : "");
 	table_row(&table, health_of(overview), "Status\t%s%s%s", json_str(overview, "health"),
 		  json_get(overview, "why") ? ": " : "", json_str(overview, "why"));
 	if (!node && health_of(overview) == HEALTH_CRITICAL)
@@ -39,7 +40,8 @@ static void print_peer(const struct json_object *peer)
 			  json_bool(session, "up") ? "up" : "down", json_str(session, "address"),
 			  json_bool(session, "synced") ? "synced" : "not synced; ",
 			  json_bool(session, "synced") ? "" :
-			  json_str(session, json_get(session, "last_error") ? "last_error" : "ldp"));
+			  json_str(session,
+				   json_get(session, "last_error") ? "last_error" : "ldp"));
 	}
 	if (backup)
 		table_row(&table, good_if(json_bool(backup, "alive")), "  Backup\t%s\t%s",
@@ -75,9 +77,11 @@ static void print_groups(const struct json_object *overview)
 
 		describe_peers(overview, group, peers, sizeof(peers));
 		table_row(&table, health_of(group), "%s\t%s\t%s/%zu\t%s\t%s\t%s%s%s\t%s",
-			  json_str(group, "id"), json_get(group, "bond") ? json_str(group, "bond") : "-",
+			  json_str(group, "id"),
+			  json_get(group, "bond") ? json_str(group, "bond") : "-",
 			  json_str(group, "usable"), json_length(json_get(group, "members")),
-			  peers + 1, json_get(group, "relay_state") ? json_str(group, "relay_state") : "-",
+			  peers + 1,
+			  json_get(group, "relay_state") ? json_str(group, "relay_state") : "-",
 			  json_str(group, "traffic"), far ? " > " : "",
 			  far ? pe_name(overview, json_uint(group, "serving")) : "",
 			  json_str(group, "why"));

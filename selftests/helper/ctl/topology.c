@@ -12,7 +12,8 @@ static struct json_object *list_links(const struct json_object *overview)
 			u64 from = json_uint(pe, "id"), to = json_uint(end, "peer");
 			struct json_object *link, *back;
 
-			back = find_by_uint(json_get(find_by_uint(pes, "id", to), "links"), "peer", from);
+			back = find_by_uint(json_get(find_by_uint(pes, "id", to), "links"), "peer",
+					    from);
 			if (back && to < from)
 				continue;
 			back = back ?: end;
@@ -20,8 +21,10 @@ static struct json_object *list_links(const struct json_object *overview)
 			json_set_uint(link, "from", from);
 			json_set_uint(link, "to", to);
 			json_set_str(link, "state",
-				     !json_bool(end, "alive") || !json_bool(back, "alive") ? "down" :
-				     json_bool(end, "blocked") || json_bool(back, "blocked") ? "blocked" :
+				     !json_bool(end, "alive") ||
+				     !json_bool(back, "alive") ? "down" :
+				     json_bool(end, "blocked") ||
+				     json_bool(back, "blocked") ? "blocked" :
 				     "forwarding");
 		}
 	}
@@ -46,7 +49,8 @@ static struct json_object *list_redirects(const struct json_object *overview)
 			json_set(entry, "path", json_object_get(path));
 			json_set_array(entry, "groups");
 		}
-		json_object_array_add(json_get(entry, "groups"), json_object_get(json_get(group, "id")));
+		json_object_array_add(json_get(entry, "groups"),
+				      json_object_get(json_get(group, "id")));
 	}
 	return redirects;
 }
@@ -63,7 +67,8 @@ static void print_text(const struct json_object *map)
 	struct table table = {};
 
 	json_for_each(pe, json_get(map, "pes"))
-		table_row(&table, strcmp(json_str(pe, "presence"), "attended") != 0, "%s\tid %s\t%s%s",
+		table_row(&table, strcmp(json_str(pe, "presence"), "attended") != 0,
+			  "%s\tid %s\t%s%s",
 			  json_str(pe, "name"), json_str(pe, "id"), json_str(pe, "presence"),
 			  json_bool(pe, "drained") ? ", drained" : "");
 	table_print(&table);

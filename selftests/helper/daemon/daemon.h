@@ -61,9 +61,10 @@ struct group {
 	u64 negotiating_since;
 	bool fenced;		/* we took its members down: the module refused the bond */
 	bool undumped;
-	bool queued;
-	STAILQ_ENTRY(group) queue;
 	char error[TEXT_SIZE];
+	bool queued;
+
+	STAILQ_ENTRY(group) queue;
 };
 
 struct daemon {
@@ -93,6 +94,7 @@ struct daemon {
 	bool icls_due;
 	struct group *groups;	/* as in the config */
 	struct group **by_bond;
+
 	STAILQ_HEAD(, group) due;
 
 	bool fdb_dump_due;
@@ -103,9 +105,9 @@ struct daemon {
 };
 
 #define for_each_group(g, d) \
-	for (struct group *g = (d)->groups; g < (d)->groups + (d)->config->n_groups; g++)
-#define for_each_icl(icl, d) \
-	for (struct icl *icl = (d)->icls; icl < (d)->icls + MAX_ICLS; icl++)
+	for (struct group *(g) = (d)->groups; (g) < (d)->groups + (d)->config->n_groups; (g)++)
+#define for_each_icl(link, d) \
+	for (struct icl *(link) = (d)->icls; (link) < (d)->icls + MAX_ICLS; (link)++)
 
 /* devices.c */
 void devices_start(struct daemon *d);
@@ -152,7 +154,7 @@ void observe_groups(struct daemon *d);
 void peers_start(struct daemon *d);
 
 /* report.c */
-void report(struct daemon *d, enum request request, struct evbuffer *out);
+void report(struct daemon *d, enum request what, struct evbuffer *out);
 
 /* server.c */
 void server_claim(void);

@@ -67,7 +67,8 @@ static void read_port(struct device *device, const struct nlattr *nest)
 
 	nl_parse_nested(nest, &port);
 	device->learning = nl_uint(port.at[IFLA_BRPORT_LEARNING]);
-	device->multicast_router = nl_uint(port.at[IFLA_BRPORT_MULTICAST_ROUTER]) == MDB_RTR_TYPE_PERM;
+	device->multicast_router = nl_uint(port.at[IFLA_BRPORT_MULTICAST_ROUTER]) ==
+		MDB_RTR_TYPE_PERM;
 	device->backup_port = (int)nl_uint(port.at[IFLA_BRPORT_BACKUP_PORT]);
 }
 
@@ -101,6 +102,16 @@ static void read_link(struct device *device, const struct ifinfomsg *header,
 		read_port(device, info.at[IFLA_INFO_SLAVE_DATA]);
 }
 
+/* The bridge's word on one of its ports. */
+static void on_port(struct daemon *d, struct device *device, const struct nl_attrs *link)
+{
+	read_port(device, link->at[IFLA_PROTINFO]);
+
+	/* Its VLANs may have changed, so that entries which it refused now fit. */
+	d->fdb_dump_due |= icl_by_index(d, device->ifindex) && link->at[IFLA_AF_SPEC];
+	announce(d, device);
+}
+
 static void on_link(const struct nlmsghdr *nlh, void *ctx)
 {
 	const struct ifinfomsg *header = mnl_nlmsg_get_payload(nlh);
@@ -110,26 +121,24 @@ static void on_link(const struct nlmsghdr *nlh, void *ctx)
 
 	nl_parse(nlh, sizeof(*header), &link);
 	if (header->ifi_family == AF_BRIDGE) {
-		if (!device || nlh->nlmsg_type != RTM_NEWLINK || !link.at[IFLA_PROTINFO])
-			return;
-		read_port(device, link.at[IFLA_PROTINFO]);
-
-		/* Its VLANs may have changed, so that entries which it refused now fit. */
-		d->fdb_dump_due |= icl_by_index(d, device->ifindex) && link.at[IFLA_AF_SPEC];
-	} else if (nlh->nlmsg_type == RTM_DELLINK) {
+		if (device && nlh->nlmsg_type == RTM_NEWLINK && link.at[IFLA_PROTINFO])
+			on_port(d, device, &link);
+		return;
+	}
+	if (nlh->nlmsg_type == RTM_DELLINK) {
 		if (device)
 			forget(d, device);
 		return;
-	} else {
-		if (!device) {
-			device = zalloc(sizeof(*device));
-			device->ifindex = header->ifi_index;
-			must(tsearch(device, &d->devices, compare_indexes));
-		}
-		unlist_name(d, device);
-		read_link(device, header, &link);
-		*(struct device **)must(tsearch(device, &d->device_names, compare_names)) = device;
 	}
+
+	if (!device) {
+		device = zalloc(sizeof(*device));
+		device->ifindex = header->ifi_index;
+		must(tsearch(device, &d->devices, compare_indexes));
+	}
+	unlist_name(d, device);
+	read_link(device, header, &link);
+	*(struct device **)must(tsearch(device, &d->device_names, compare_names)) = device;
 	announce(d, device);
 }
 
@@ -148,7 +157,8 @@ static void collect_undumped(const void *node, VISIT which, void *gone)
 
 static void dump(struct daemon *d)
 {
-	struct nlmsghdr *nlh = nl_begin(&d->route, RTM_GETLINK, NLM_F_DUMP, sizeof(struct ifinfomsg));
+	struct nlmsghdr *nlh =
+		nl_begin(&d->route, RTM_GETLINK, NLM_F_DUMP, sizeof(struct ifinfomsg));
 	struct evbuffer *gone = must(evbuffer_new());
 	int ifindex;
 
@@ -238,7 +248,8 @@ void device_prepare_port(struct daemon *d, struct device *port, bool learning, i
 			       (!backup_port || backup_port == port->backup_port)))
 		return;
 
-	nlh = begin_change(d, (struct ifinfomsg){ .ifi_family = AF_BRIDGE, .ifi_index = port->ifindex });
+	nlh = begin_change(d, (struct ifinfomsg){ .ifi_family = AF_BRIDGE,
+						  .ifi_index = port->ifindex });
 	nest = mnl_attr_nest_start(nlh, IFLA_PROTINFO);
 	mnl_attr_put_u8(nlh, IFLA_BRPORT_MULTICAST_ROUTER, MDB_RTR_TYPE_PERM);
 	if (unlearn) {

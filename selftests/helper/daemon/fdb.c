@@ -170,7 +170,8 @@ bool fdb_run(struct daemon *d, u64 now)
 	if (d->fdb_dump_due && !d->fdb_dumping && STAILQ_EMPTY(&d->due))
 		begin_dump(d);
 	for_each_icl(icl, d)
-		macs_link(d->macs, (int)(icl - d->icls), link_state(d, icl), now + d->bridge.ageing_ms);
+		macs_link(d->macs, (int)(icl - d->icls), link_state(d, icl),
+			  now + d->bridge.ageing_ms);
 	d->fdb_busy = macs_run(d->macs, now);
 	flush_writes(d);
 	return d->fdb_busy;

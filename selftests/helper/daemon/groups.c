@@ -46,6 +46,12 @@ void groups_enqueue_all(struct daemon *d, bool failed_only)
 			group_enqueue(d, g);
 }
 
+/* The parser zeroes the padding. */
+static bool differ(const void *a, const void *b)
+{
+	return memcmp(a, b, sizeof(struct group_config)) != 0;
+}
+
 void groups_configure(struct daemon *d, const struct config *old)
 {
 	const struct config *config = d->config;
@@ -67,7 +73,7 @@ void groups_configure(struct daemon *d, const struct config *old)
 		memcpy(&g->config, &config->groups[i], sizeof(g->config));
 		d->by_bond[i] = g;
 		if (!before || before->queued || !same_system ||
-		    memcmp((const u8 *)&before->config, (const u8 *)&g->config, sizeof(g->config)) != 0)
+		    differ(&before->config, &g->config))
 			group_enqueue(d, g);
 	}
 	qsort(d->by_bond, config->n_groups, sizeof(struct group *), compare_bonds);
@@ -78,7 +84,8 @@ void groups_configure(struct daemon *d, const struct config *old)
 static int backup_port(struct daemon *d, const struct group *g, const struct device *bond)
 {
 	for (u32 i = 0; i < g->config.n_paths; i++) {
-		const struct device *icl = device_by_index(d, icl_by_peer(d, g->config.path[i])->ifindex);
+		const struct device *icl =
+			device_by_index(d, icl_by_peer(d, g->config.path[i])->ifindex);
 
 		if (icl && icl->master == bond->master)
 			return icl->ifindex;
@@ -96,8 +103,10 @@ void groups_device_changed(struct daemon *d, const struct device *device)
 	named = bsearch(device->name, d->by_bond, d->config->n_groups, sizeof(struct group *),
 			compare_to_bond);
 	g = named ? *named : NULL;
-	if (g && (g->bond != device->ifindex || (device->is_port &&
-	    (!device->multicast_router || device->backup_port != backup_port(d, g, device)))))
+	if (g && g->bond != device->ifindex)
+		group_enqueue(d, g);
+	if (g && device->is_port &&
+	    (!device->multicast_router || device->backup_port != backup_port(d, g, device)))
 		group_enqueue(d, g);
 
 	g = master ? group_by_id(d, master->group) : NULL;

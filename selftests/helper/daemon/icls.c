@@ -145,7 +145,8 @@ void icls_forget_unused(struct daemon *d)
 	struct reading reading = dump(d);
 
 	for (unsigned int i = 0; i < reading.n_strays; i++) {
-		mnl_attr_put_u32(family_begin(&d->module, MCLAG_CMD_ICL_DEL, 0), MCLAG_A_ICL_IFINDEX,
+		mnl_attr_put_u32(family_begin(&d->module, MCLAG_CMD_ICL_DEL, 0),
+				 MCLAG_A_ICL_IFINDEX,
 				 reading.strays[i]);
 		nl_talk(&d->module.nl, NULL, NULL);
 	}
@@ -174,7 +175,8 @@ static void attach(struct daemon *d, struct icl *icl)
 		/* One that the module has is adopted as it is. */
 		int ret = request(d, icl->ifindex, dump(d).seen[icl - d->icls] ? NULL : &fresh);
 
-		daemon_note_error(icl->error, "ICL to PE", icl->peer, ret ? d->module.nl.error : "");
+		daemon_note_error(icl->error, "ICL to PE", icl->peer,
+				  ret ? d->module.nl.error : "");
 		if (ret)
 			icl->ifindex = 0;
 	}

@@ -18,7 +18,8 @@
 
 static struct timeval to_timeval(u64 ms)
 {
-	return (struct timeval){ .tv_sec = (time_t)(ms / 1000), .tv_usec = (long)(ms % 1000) * 1000 };
+	return (struct timeval){ .tv_sec = (time_t)(ms / 1000),
+				 .tv_usec = (long)(ms % 1000) * 1000 };
 }
 
 /* A timer, so that sockets are polled between two turns. */
@@ -29,7 +30,8 @@ void daemon_wake(struct daemon *d)
 
 void daemon_watch(struct daemon *d, struct nl *nl, event_callback_fn fn)
 {
-	event_add(must(event_new(d->base, mnl_socket_get_fd(nl->socket), EV_READ | EV_PERSIST, fn, d)),
+	event_add(must(event_new(d->base, mnl_socket_get_fd(nl->socket), EV_READ | EV_PERSIST, fn,
+				 d)),
 		  NULL);
 }
 
@@ -162,7 +164,8 @@ static void start(struct daemon *d)
 	int ret;
 
 	server_claim();
-	event_config_set_flag(precise, EVENT_BASE_FLAG_PRECISE_TIMER | EVENT_BASE_FLAG_NO_CACHE_TIME);
+	event_config_set_flag(precise, EVENT_BASE_FLAG_PRECISE_TIMER |
+			      EVENT_BASE_FLAG_NO_CACHE_TIME);
 	d->base = must(event_base_new_with_config(precise));
 	event_config_free(precise);
 	d->turn = must(evtimer_new(d->base, on_turn, d));

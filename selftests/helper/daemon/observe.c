@@ -28,7 +28,8 @@ static void read_partner(struct bond_facts *bond, const struct nl_attrs *member)
 		bond->partner_key = key;
 	}
 	bond->partners_differ |= key != bond->partner_key ||
-				 memcmp(bond->partner_system, mnl_attr_get_payload(system), ETH_ALEN) != 0;
+				 memcmp(bond->partner_system, mnl_attr_get_payload(system),
+					ETH_ALEN) != 0;
 }
 
 static void read_member(struct group *g, const struct nl_attrs *member)
@@ -45,7 +46,8 @@ static void read_member(struct group *g, const struct nl_attrs *member)
 	status->no_partner |= state == MCLAG_MEMBER_STATE_NO_PARTNER ||
 			      state == MCLAG_MEMBER_STATE_FALLBACK;
 	g->negotiating |= state >= MCLAG_MEMBER_STATE_NO_PARTNER && !status->settings.hold;
-	g->ce_sends |= works || nl_uint(member->at[MCLAG_A_MEMBER_PARTNER_STATE]) & LACP_DISTRIBUTING;
+	g->ce_sends |= works ||
+		nl_uint(member->at[MCLAG_A_MEMBER_PARTNER_STATE]) & LACP_DISTRIBUTING;
 	read_partner(&status->bond, member);
 }
 
@@ -187,7 +189,8 @@ void observe_groups(struct daemon *d)
 			lose_group(d, g);
 
 	while (evbuffer_remove(observer.strays, &id, sizeof(id)) > 0) {
-		mnl_attr_put_u32(family_begin(&d->module, MCLAG_CMD_GROUP_DEL, 0), MCLAG_A_GROUP_ID, id);
+		mnl_attr_put_u32(family_begin(&d->module, MCLAG_CMD_GROUP_DEL, 0),
+				 MCLAG_A_GROUP_ID, id);
 		log_event("group %u is not in the config: %s", id,
 			  nl_talk(&d->module.nl, NULL, NULL) ? d->module.nl.error : "deleted");
 	}

@@ -16,7 +16,8 @@ static void on_session(void *ctx, u32 peer, bool up)
 	if (!icl)
 		return;
 	session_status(d->sessions, peer, &status);
-	log_event("session to PE %u: %s%s", peer, up ? "up" : "down: ", up ? "" : status.last_error);
+	log_event("session to PE %u: %s%s", peer, up ? "up" : "down: ",
+		  up ? "" : status.last_error);
 	icl->session = up;
 	domain_session(d->domain, peer, up);
 

@@ -44,21 +44,28 @@ static const char *name_of_pe(const struct answer *a, u32 id)
 	return peer ? peer->name : NULL;
 }
 
-/* Calls @fn for each thing that keeps this PE from doing what its config says. */
-static void for_each_problem(struct daemon *d, void (*fn)(void *ctx, const char *text), void *ctx)
-{
-	char text[320];
+typedef void problem_fn(void *ctx, const char *text);
 
-#define PROBLEM(...) ({ snprintf(text, sizeof(text), __VA_ARGS__); sanitize(text); fn(ctx, text); })
+static void tell(problem_fn *fn, void *ctx, const char *what, u32 number, const char *error)
+{
+	char text[2 * TEXT_SIZE];
+
+	if (!*error)
+		return;
+	snprintf(text, sizeof(text), "%s %u: %s", what, number, error);
+	sanitize(text);
+	fn(ctx, text);
+}
+
+/* Each thing that keeps this PE from doing what its config says. */
+static void list_problems(struct daemon *d, problem_fn *fn, void *ctx)
+{
 	for_each_icl(icl, d)
-		if (*icl->error)
-			PROBLEM("ICL to PE %u: %s", icl->peer, icl->error);
+		tell(fn, ctx, "ICL to PE", icl->peer, icl->error);
 	for_each_group(g, d)
-		if (*g->error)
-			PROBLEM("group %u: %s", g->config.id, g->error);
+		tell(fn, ctx, "group", g->config.id, g->error);
 	if (macs_full(d->macs))
-		PROBLEM("the table is full: no more than %u addresses are synced", MAX_MACS);
-#undef PROBLEM
+		tell(fn, ctx, "MAC sync is at its limit of", MAX_MACS, "new addresses are flooded");
 }
 
 static void keep_first(void *why, const char *text)
@@ -76,7 +83,7 @@ static void set_waiting_for(struct daemon *d, struct json_object *line)
 {
 	char why[TEXT_SIZE] = "";
 
-	for_each_problem(d, keep_first, why);
+	list_problems(d, keep_first, why);
 	if (!*why && domain_ready(d->domain, why)) {
 		*why = '\0';
 		if (d->fdb_busy || d->fdb_dumping || d->fdb_dump_due)
@@ -200,7 +207,7 @@ static void report_status(const struct answer *a)
 		set_pe(a, json_append(part), i);
 
 	domain_list_mismatches(d->domain, list_mismatch, json_set_array(line, "mismatches"));
-	for_each_problem(d, append_text, json_set_array(line, "problems"));
+	list_problems(d, append_text, json_set_array(line, "problems"));
 	set_waiting_for(d, line);
 	json_set_str(line, "reload_error", d->reload_error);
 	json_set_bool(line, "split", info.split);
@@ -326,12 +333,12 @@ static void set_drained(const struct answer *a, enum request request)
 				    request == REQUEST_UNDRAIN ? "false" : "true");
 }
 
-void report(struct daemon *d, enum request request, struct evbuffer *out)
+void report(struct daemon *d, enum request what, struct evbuffer *out)
 {
 	struct answer a = { .d = d, .out = out };
 
 	domain_list_nodes(d->domain, collect_node, &a);
-	switch (request) {
+	switch (what) {
 	case REQUEST_STATUS:
 		report_status(&a);
 		break;
@@ -354,7 +361,7 @@ void report(struct daemon *d, enum request request, struct evbuffer *out)
 	case REQUEST_DRAIN:
 	case REQUEST_DRAIN_FORCE:
 	case REQUEST_UNDRAIN:
-		set_drained(&a, request);
+		set_drained(&a, what);
 		break;
 	case REQUEST_UNKNOWN:
 		evbuffer_add_printf(out, "{\"error\":\"unknown request\"}\n");

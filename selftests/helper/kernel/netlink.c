@@ -36,7 +36,8 @@ int nl_subscribe(struct nl *nl, unsigned int group)
 	int bytes = EVENT_BUFFER_BYTES;
 
 	/* Needs CAP_NET_ADMIN; without it there are only more overruns. */
-	setsockopt(mnl_socket_get_fd(nl->socket), SOL_SOCKET, SO_RCVBUFFORCE, &bytes, sizeof(bytes));
+	setsockopt(mnl_socket_get_fd(nl->socket), SOL_SOCKET, SO_RCVBUFFORCE, &bytes,
+		   sizeof(bytes));
 	if (mnl_socket_setsockopt(nl->socket, NETLINK_ADD_MEMBERSHIP, &group, sizeof(group)))
 		return fail(nl, errno, "");
 	return 0;
@@ -99,7 +100,8 @@ int nl_events(struct nl *nl, unsigned int limit, nl_handler *handler, void *ctx)
 		int len = (int)recv(fd, buffer, sizeof(buffer), MSG_DONTWAIT);
 
 		if (len < 0 && errno == ENOBUFS) {
-			while (recv(fd, buffer, sizeof(buffer), MSG_DONTWAIT) > 0 || errno == ENOBUFS)
+			while (recv(fd, buffer, sizeof(buffer), MSG_DONTWAIT) > 0 ||
+			       errno == ENOBUFS)
 				errno = 0;
 			return fail(nl, ENOBUFS, "events were lost");
 		}

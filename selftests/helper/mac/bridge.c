@@ -113,7 +113,8 @@ static int wanted(struct macs *m, const struct mac *mac, enum fdb_kind *kind)
 	/* While a peer hears it too, it must not age out when we stop. */
 	if (local->stamp) {
 		bool shared = local->group && (mac->kind == FDB_HEARD ||
-					       (remote >= 0 && mac->claims[remote].group == local->group));
+					       (remote >= 0 &&
+						mac->claims[remote].group == local->group));
 
 		*kind = shared && mac->port == mac->heard_on ? FDB_HEARD : FDB_LEARNED;
 		return mac->heard_on;

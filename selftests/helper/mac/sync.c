@@ -8,7 +8,7 @@
 #define RECORD_LEN		20
 #define STAMP_LEN		6
 #define VID_MAX			4094
-#define MULTICAST_BIT		(1ULL << 40)
+#define MULTICAST_BIT		0x010000000000ULL
 #define MESSAGES_PER_RUN	8
 
 enum sync_type {

@@ -26,7 +26,8 @@ static void fuzz_mark(struct reader input)
 
 static void fuzz_lacpdu(struct reader input)
 {
-	static const struct mclag_lacp_id shown = { .key = 1, .port = 0x2100 }, own = { .port = 0x100 };
+	static const struct mclag_lacp_id shown = { .key = 1, .port = 0x2100 },
+		own = { .port = 0x100 };
 	struct mclag_lacpdu pdu, before;
 
 	get_bytes(&input, &pdu, sizeof(pdu));

@@ -141,7 +141,8 @@ static void age(int index, int n)
 {
 	const struct fdb_entry *entry = &pes[index].fdb[n];
 
-	set_entry(&pes[index], KEY(n), entry->port, entry->kind == FDB_HEARD ? FDB_IDLE : FDB_ABSENT);
+	set_entry(&pes[index], KEY(n), entry->port,
+		  entry->kind == FDB_HEARD ? FDB_IDLE : FDB_ABSENT);
 }
 
 #define assert_ports(n, a, b, c) \
@@ -334,15 +335,16 @@ static void a_dump_finds_what_events_missed(void **state)
 	assert_int_equal(pes[2].fdb[0].kind, FDB_ABSENT);
 }
 
-#define RECORD(vid, first) vid, 10, first, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 9
+#define REST "\0\0\0\0\0\0\0\0\0\0\1\0\0\0\0\0\11"
 
 static void a_bad_message_changes_nothing(void **state)
 {
-	static const u8 good[] = { 1, RECORD(0, 2) }, bad[][41] = {
-		{ 1, RECORD(0, 2), RECORD(0x10, 2) },
-		{ 1, RECORD(0, 2), RECORD(0, 3) },
-		{ 1, RECORD(0, 2), RECORD(0, 0) },
-		{ 2, RECORD(0, 2) },
+	static const u8 good[21] = "\1\0\12\2" REST;
+	static const u8 bad[][41] = {
+		"\1\0\12\2" REST "\20\12\2" REST,	/* a VLAN past 4094 */
+		"\1\0\12\2" REST "\0\12\3" REST,	/* multicast */
+		"\1\0\12\2" REST "\0\12\0" REST,	/* all zeroes */
+		"\2\0\12\2" REST,			/* a body where none belongs */
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(bad); i++)
