@@ -48,7 +48,7 @@ configure()
 
 start_daemon()
 {
-	spawn_in "pe$1" "pe$1" mclagd -c "$WORK/pe$1.conf"
+	spawn_in "pe$1" "pe$1" nice -n -10 mclagd -c "$WORK/pe$1.conf"
 }
 
 signal_daemon()

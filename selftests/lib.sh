@@ -82,7 +82,7 @@ await()
 
 	until "$@"; do
 		((SECONDS < deadline)) || fail "timed out: $*: ${OUT//$'\n'/ | }" || return
-		nap 0.15
+		nap 0.25
 	done
 }
 
