@@ -64,7 +64,7 @@ struct mclag_icl *mclag_view_group(struct mclag_group *group, const struct mclag
 		if (mclag_member_is_fallback(member) ||
 		    (mclag_member_works(member) && bond && mclag_bond_will_xmit(bond, group->dev)))
 			view->working |= BIT(member->slot);
-		if (READ_ONCE(member->dampened))
+		if (READ_ONCE(member->withheld))
 			view->dampened |= BIT(member->slot);
 	}
 	return mclag_best_icl(group, except, &view->icl);
@@ -227,7 +227,8 @@ unsigned int mclag_member_egress(void *priv, struct sk_buff *skb, const struct n
 
 	if (unlikely(skb->protocol == htons(ETH_P_SLOW)) && READ_ONCE(group->lacp))
 		return mclag_lacp_egress(member, skb);
-	if (likely(READ_ONCE(group->steady) && mclag_member_works(member)))
+	if (likely(READ_ONCE(group->steady) && !READ_ONCE(member->withheld) &&
+		   mclag_member_works(member)))
 		return NF_ACCEPT;
 	if (__this_cpu_read(repairing) == skb || is_own_link_local(skb))
 		return NF_ACCEPT;

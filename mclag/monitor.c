@@ -9,6 +9,9 @@
 #define POLL_UNSETTLED_MS	50
 #define POLL_MS			1000
 
+/* Open vSwitch, for one, says Collecting a moment before it does. */
+#define LACP_SETTLE_MS		200
+
 /* Dead ends and unanswered LACPDUs are repeated; a dead end lapses unless it is. */
 #define REPEAT_MS		900
 #define DEAD_END_LAPSE_MS	4000
@@ -46,14 +49,15 @@ void mclag_monitor_report_all(struct mclag_net *mn)
 		mclag_monitor_report(group);
 }
 
-static enum mclag_member_state member_state(const struct mclag_member *member, bool working)
+static enum mclag_member_state member_state(const struct mclag_member *member, bool working,
+					    bool dampened)
 {
 	const struct mclag_group *group = member->group;
 
 	if (working && mclag_member_is_fallback(member))
 		return MCLAG_MEMBER_STATE_FALLBACK;
 	if (working)
-		return member->dampened ? MCLAG_MEMBER_STATE_DAMPENED : MCLAG_MEMBER_STATE_USABLE;
+		return dampened ? MCLAG_MEMBER_STATE_DAMPENED : MCLAG_MEMBER_STATE_USABLE;
 	if (READ_ONCE(member->closed))
 		return MCLAG_MEMBER_STATE_HELD;
 	if (!mclag_link_is_up(member->dev))
@@ -119,18 +123,21 @@ static void watch_member(struct mclag_member *member, bool working, u64 now,
 	int epoch = mclag_link_epoch(member->dev);
 	bool flapped = epoch != member->seen_epoch;
 	enum mclag_member_state state;
-	u32 damp_left;
+	u32 damp_left, wait;
 
 	if (state_works(member->state) && (!working || flapped))
-		member_lost(member, member_state(member, false), flapped, now);
+		member_lost(member, member_state(member, false, false), flapped, now);
 	member->seen_epoch = epoch;
 
 	damp_left = mclag_damp_left(&member->damp, &group->config.damp, now);
-	WRITE_ONCE(member->dampened, damp_left > 0);
-	if (damp_left)
-		errands->delay = min(errands->delay, damp_left);
+	if (group->lacp && (!working || (member->settled && !state_works(member->state))))
+		member->settled = now + LACP_SETTLE_MS;
+	wait = max_t(s64, damp_left, member->settled - now);
+	WRITE_ONCE(member->withheld, wait > 0);
+	if (wait && working)
+		errands->delay = min(errands->delay, wait);
 
-	state = member_state(member, working);
+	state = member_state(member, working, damp_left);
 	if (state != member->state) {
 		member->state = state;
 		group->changed = true;
@@ -205,10 +212,10 @@ static void follow_watchdog(struct mclag_group *group)
 /* Returns true after a transition, which may have another behind it. */
 static bool watch_group(struct mclag_group *group, struct errands *errands)
 {
-	bool dampened = false, stepped;
 	struct mclag_member *member;
 	u64 now = mclag_now();
 	struct mclag_view view;
+	bool stepped;
 
 	lockdep_assert_held(&group->lock);
 
@@ -218,8 +225,7 @@ static bool watch_group(struct mclag_group *group, struct errands *errands)
 	view.dampened = 0;
 	mclag_for_each_member(member, group) {
 		watch_member(member, view.working & BIT(member->slot), now, errands);
-		view.dampened |= member->dampened ? BIT(member->slot) : 0;
-		dampened |= member->dampened;
+		view.dampened |= member->withheld ? BIT(member->slot) : 0;
 	}
 	atomic_add(!!view.working - group->forwarding, &group->mn->forwarding);
 	WRITE_ONCE(group->forwarding, !!view.working);
@@ -236,7 +242,7 @@ static bool watch_group(struct mclag_group *group, struct errands *errands)
 		errands->delay = min_t(u64, errands->delay,
 				       group->fsm.since + group->config.hold_time - now);
 
-	WRITE_ONCE(group->steady, group->fsm.state == MCLAG_STATE_STANDBY && !dampened &&
+	WRITE_ONCE(group->steady, group->fsm.state == MCLAG_STATE_STANDBY &&
 		   group->config.min_links == 1 && !group->config.yield_floods);
 	return stepped;
 }

@@ -148,19 +148,20 @@ struct mclag_path {
  *	found carrier. Until it has, a returning port's qdisc drops everything.
  * @lacp_epoch: carrier losses before the CE last said that it collects, or -1.
  *	The bond's own record survives a flap that miimon missed.
- * @dampened: out of the member set for flapping
+ * @withheld: used only if nothing else works: it flaps, or has only just returned
  * @slot: index in the group
  * @closed: set down by us, to hold it out of a static LAG
  * @state: when the monitor last looked
  * @seen_epoch: carrier losses by then
  * @partner: who was at the other end then
+ * @settled: when it will have worked for long enough; 0 if it always has
  * @damp: its flaps
  * @announce: the CE must hear of a change at once
  * @announced: when it last got an LACPDU of ours
  * @hooks: egress, and ingress for 802.3ad
  * @rcu: frees it
  *
- * The group's lock guards writes to @lacp_epoch, @dampened and @state to @announced.
+ * The group's lock guards writes to @lacp_epoch, @withheld and @state to @announced.
  */
 struct mclag_member {
 	struct net_device *dev;
@@ -168,12 +169,13 @@ struct mclag_member {
 	struct mclag_group *group;
 	int link_epoch;
 	int lacp_epoch;
-	bool dampened;
+	bool withheld;
 	u8 slot;
 	bool closed;
 	enum mclag_member_state state;
 	int seen_epoch;
 	struct mclag_lacp_info partner;
+	u64 settled;
 	struct mclag_damp damp;
 	bool announce;
 	u64 announced;

@@ -156,7 +156,7 @@ test_bad_peers()
 
 	bad_peer_domain || return
 	resets=$(session_stat 1 resets)
-	play bytewise "toward_pe3 received"
+	check inside pe3 ldp_peer "$WORK/pe3.conf" bytewise
 	play wrong-key "toward_pe3 auth_failures"
 	play wrong-hmac "toward_pe3 auth_failures"
 	play replay "toward_pe3 auth_failures"

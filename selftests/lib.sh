@@ -149,5 +149,5 @@ tests_run()
 		fi
 		echo "ok $((++number)) ${0##*/} $name # $((SECONDS - began)) s"
 	done
-	return $status
+	((number && !status))
 }

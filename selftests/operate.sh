@@ -130,6 +130,7 @@ differs()
 	check_refused differs ctl "pe$last" check
 	holds not status_says "$last" 'Status +ok'
 	[[ $2 == none ]] || holds is "$last" hold_reason '[^"]+'
+	introduce
 	stream up ce "$(host_mac 1)" h1 vid 10 len 1514
 	verify "$1"
 	$4

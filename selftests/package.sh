@@ -46,7 +46,7 @@ test_packages_in_a_guest()
 	sed -i 's/^Version: .*/&+1/' "$WORK/next/DEBIAN/control"
 	check dpkg-deb -b "$WORK/next" "$stage/next"
 
-	STAGE=$stage ROOT=$("$SELFTESTS/vm/debian.sh") "$SELFTESTS/vm/run.sh" 6.1 \
+	TESTS="" STAGE=$stage ROOT=$("$SELFTESTS/vm/debian.sh") "$SELFTESTS/vm/run.sh" 6.1 \
 		selftests/installed.sh || fail "the guest failed"
 }
 

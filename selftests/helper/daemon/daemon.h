@@ -56,7 +56,8 @@ struct group {
 	struct group_status status;
 	int bond;		/* these two as the module has them */
 	int standin;
-	bool ce_sends;		/* on a member */
+	bool ce_sends;		/* on a member, by its own account */
+	u64 held_since;
 	bool negotiating;	/* a member has carrier, and is neither held nor in service */
 	u64 negotiating_since;
 	bool fenced;		/* we took its members down: the module refused the bond */

@@ -133,6 +133,8 @@ static void take_group(struct daemon *d, struct group *g, const struct nlmsghdr 
 	g->undumped = false;
 	g->standin = (int)nl_uint(at[MCLAG_A_GROUP_IFINDEX]);
 	set_bond(d, g, (int)nl_uint(at[MCLAG_A_GROUP_BOND]));
+	if (!g->status.settings.hold || g->status.in_service || old.in_service)
+		g->held_since = now_ms();
 	if (g->negotiating && !negotiating)
 		g->negotiating_since = now_ms();
 	d->fdb_dump_due |= old.bond.vlan_digest != g->status.bond.vlan_digest;

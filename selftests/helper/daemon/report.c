@@ -9,6 +9,9 @@
 /* What LACP takes at most to bring in a member that is going to come. */
 #define NEGOTIATION_MS	8000
 
+/* Open vSwitch stops using a held member, but goes on saying Distributing. */
+#define HOLD_HEEDED_MS	1500
+
 struct answer {
 	struct daemon *d;
 	struct evbuffer *out;
@@ -101,7 +104,8 @@ static void report_ready(const struct answer *a)
 
 	set_waiting_for(a->d, line);
 	for_each_group(g, a->d)
-		if (g->ce_sends)
+		if (g->ce_sends &&
+		    (!g->status.settings.hold || now_ms() < g->held_since + HOLD_HEEDED_MS))
 			json_set_str(line, "still_used", "the CE still uses a member");
 	emit(a, line);
 }
