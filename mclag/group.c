@@ -264,6 +264,11 @@ err_members:
 void mclag_group_unbind(struct mclag_group *group)
 {
 	struct net_device *bond = rtnl_dereference(group->bond);
+	struct mclag_member *member;
+
+	if (bond->reg_state == NETREG_REGISTERED && !is_zero_ether_addr(group->config.lacp_system))
+		mclag_for_each_member(member, group)
+			mclag_member_fence(member);
 
 	nf_unregister_net_hooks(group->mn->net, group->hooks, ARRAY_SIZE(group->hooks));
 	group_drop_members(group);

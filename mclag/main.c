@@ -23,6 +23,8 @@ static int __net_init mclag_net_init(struct net *net)
 	xa_init(&mn->bonds);
 	INIT_LIST_HEAD(&mn->icls);
 	INIT_LIST_HEAD(&mn->bridges);
+	xa_init(&mn->fenced);
+	INIT_DELAYED_WORK(&mn->unfence, mclag_unfence_work);
 	INIT_WORK(&mn->recheck, mclag_recheck_work);
 	return 0;
 }
@@ -32,7 +34,9 @@ static void __net_exit mclag_net_exit(struct net *net)
 {
 	struct mclag_net *mn = mclag_pernet(net);
 
+	flush_delayed_work(&mn->unfence);
 	cancel_work_sync(&mn->recheck);
+	xa_destroy(&mn->fenced);
 	WARN_ON_ONCE(!xa_empty(&mn->groups) || !xa_empty(&mn->bonds) ||
 		     !list_empty(&mn->icls) || !list_empty(&mn->bridges));
 }

@@ -2,6 +2,9 @@
 /* Members come and go with the bond's slaves. */
 #include "private.h"
 
+/* Long enough for the link monitors at both ends to notice. */
+#define FENCE_MS	2000
+
 struct mclag_member *mclag_member_find(struct mclag_group *group, const struct net_device *dev)
 {
 	struct mclag_member *member;
@@ -31,6 +34,8 @@ int mclag_member_add(struct mclag_group *group, struct net_device *dev)
 	member->group = group;
 	member->slot = ffz(group->slots);
 	member->state = MCLAG_MEMBER_STATE_NO_CARRIER;
+	member->closed = !group->lacp && xa_erase(&group->mn->fenced, dev->ifindex) &&
+			 !netif_running(dev);
 	member->link_epoch = mclag_link_epoch(dev);
 	member->announce = renamed || !group->open;
 	member->lacp_epoch = member->announce ? -1 : member->link_epoch;
@@ -79,6 +84,12 @@ void mclag_member_follow_link(struct mclag_member *member)
 	mclag_monitor_kick(member->group);
 }
 
+static void reopen(struct net_device *dev)
+{
+	if (dev->reg_state == NETREG_REGISTERED && dev_open(dev, NULL))
+		netdev_warn(dev, "mclag: cannot bring the member back up\n");
+}
+
 /* A CE without LACP can only be told by carrier. */
 void mclag_member_hold_static(struct mclag_member *member, bool hold)
 {
@@ -88,8 +99,44 @@ void mclag_member_hold_static(struct mclag_member *member, bool hold)
 		WRITE_ONCE(member->closed, true);
 		dev_close(dev);
 	} else if (!hold && member->closed) {
-		if (dev->reg_state == NETREG_REGISTERED && dev_open(dev, NULL))
-			netdev_warn(dev, "mclag: cannot bring the member back up\n");
+		reopen(dev);
 		WRITE_ONCE(member->closed, false);
 	}
+}
+
+/* For a member whose group goes away. The CE still counts it in the domain's
+ * LAG, where it would forward with no split horizon, so it is set down. With
+ * LACP it can come back under the bond's own identity. Without, it stays down
+ * until it is a group's again, or the operator says otherwise.
+ */
+void mclag_member_fence(struct mclag_member *member)
+{
+	struct mclag_net *mn = member->group->mn;
+	bool lacp = member->group->lacp;
+
+	mclag_member_hold_static(member, true);
+	if (member->closed)
+		xa_store(&mn->fenced, member->dev->ifindex, xa_mk_value(lacp), GFP_KERNEL);
+	member->closed = false;
+	if (lacp)
+		mod_delayed_work(system_wq, &mn->unfence, msecs_to_jiffies(FENCE_MS));
+}
+
+void mclag_unfence_work(struct work_struct *work)
+{
+	struct mclag_net *mn = container_of(work, struct mclag_net, unfence.work);
+	struct net_device *dev;
+	unsigned long ifindex;
+	void *lacp;
+
+	rtnl_lock();
+	xa_for_each(&mn->fenced, ifindex, lacp) {
+		if (!xa_to_value(lacp))
+			continue;
+		xa_erase(&mn->fenced, ifindex);
+		dev = __dev_get_by_index(mn->net, ifindex);
+		if (dev && netif_is_bond_slave(dev))
+			reopen(dev);
+	}
+	rtnl_unlock();
 }

@@ -34,6 +34,8 @@
  * @icls: every struct mclag_icl
  * @bridges: a struct mclag_bridge for each master of an ICL
  * @recheck: does under RTNL what cannot be done where the need arises
+ * @fenced: ifindexes of former members that we left down; see member.c
+ * @unfence: brings some of them back
  * @forwarding: how many groups have a working member
  * @lease_end: when the helper stops counting as running; 0 if none ever did
  * @rank: see the lease's attribute
@@ -46,6 +48,8 @@ struct mclag_net {
 	struct list_head icls;
 	struct list_head bridges;
 	struct work_struct recheck;
+	struct xarray fenced;
+	struct delayed_work unfence;
 	atomic_t forwarding;
 	u64 lease_end;
 	u64 rank;
@@ -444,6 +448,8 @@ int mclag_member_add(struct mclag_group *group, struct net_device *dev);
 void mclag_member_del(struct mclag_member *member);
 void mclag_member_follow_link(struct mclag_member *member);
 void mclag_member_hold_static(struct mclag_member *member, bool hold);
+void mclag_member_fence(struct mclag_member *member);
+void mclag_unfence_work(struct work_struct *work);
 
 /* monitor.c */
 void mclag_monitor_work(struct work_struct *work);

@@ -27,7 +27,6 @@ lay_cables()
 
 	add_namespaces ce pe2 h1 h2
 	ip netns attach "${NS}pe1" 1
-	mkdir -p "/etc/netns/${NS}pe2/mclag"
 	ce_commands | ipn ce -batch -
 	ipn pe1 -batch - <<-END
 		link add eth0 up type veth peer name eth0 netns ${NS}pe2
@@ -105,6 +104,7 @@ test_quick_start()
 	check bash -ec "$(step 1)" || return
 	holds says 'mclag/.*installed' dkms status
 	check modprobe mclag
+	mkdir -p "/etc/netns/${NS}pe2/mclag"
 	for n in 2 3 4; do
 		check env ME=1 PEER=2 bash -ec "$(step $n)"
 		check pe2_step $n

@@ -309,6 +309,33 @@ test_bond_late_and_again()
 	cleanup
 }
 
+# Nothing may come back to the CE by a bond that is no longer a group's.
+group_deleted()
+{
+	domain "$@" || return
+	reap pe1
+	streams_everywhere
+	UNJUDGED="h1 h2"
+	flow
+	ipn pe1 link del g1-icl
+	flow $((3 * RATE))
+	verify_lossy "with no group on pe1"
+	start_daemon 1
+	await healthy && introduce || return
+	UNJUDGED=
+	verify "with the group again"
+}
+
+test_group_deleted_lacp()
+{
+	group_deleted rate=slow
+}
+
+test_group_deleted_static()
+{
+	group_deleted mode=balance-xor
+}
+
 test_key_change()
 {
 	domain || return
@@ -344,4 +371,5 @@ test_bad_keys()
 
 tests_run quiet_ce_mark encap_mismatch own_and_single_homed_addresses moves key_change bad_keys \
 	ageing overrun_and_slow_peer quiet_ce_none floods_with_encap_none \
-	m2_and_icl_with_encap_none one_lacp_system reload bond_late_and_again
+	m2_and_icl_with_encap_none one_lacp_system reload bond_late_and_again group_deleted_lacp \
+	group_deleted_static

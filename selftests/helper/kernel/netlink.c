@@ -9,6 +9,10 @@
 
 static int fail(struct nl *nl, int err, const char *text)
 {
+	static const char prefix[] = MCLAG_FAMILY_NAME ": ";
+
+	if (!strncmp(text, prefix, strlen(prefix)))
+		text += strlen(prefix);
 	snprintf(nl->error, sizeof(nl->error), "%s", *text ? text : strerror(err));
 	return -err;
 }
