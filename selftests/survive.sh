@@ -235,8 +235,8 @@ winner_dies()
 	done
 	probe clear
 	stream known "h$last" "$(ce_mac)" "ce legs"
+	probe run "$RATE"
 	power_off 1
-	flow
 	await in_lag "$last"
 	measured "the winner of a split dies"
 	streams_among "$last"

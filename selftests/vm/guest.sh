@@ -19,8 +19,17 @@ ip link add type mclag 2> /dev/null
 
 # A debug kernel cannot carry as many frames.
 [ ! -e $kmemleak ] || export RATE=15 PATIENCE=90
+[ -z "${COVERAGE-}" ] || export GCOV_PREFIX=/run/gcov
 "$script"
 status=$?
+
+if [ -n "${COVERAGE-}" ]; then
+	find /sys/kernel/debug/gcov -path '*/mclag/*.gcda' -printf '%P\n' 2> /dev/null |
+		while read -r file; do
+			install -D /dev/stdin "$GCOV_PREFIX/$file" < "/sys/kernel/debug/gcov/$file"
+		done
+	tar -C "$GCOV_PREFIX" -cf "$(mktemp "$MCLAG_OUT/gcov-XXXXXX.tar")" .
+fi
 
 rmmod mclag_kunit 2> /dev/null
 deadline=$((SECONDS + 60))
