@@ -4,9 +4,18 @@ include $(src)/mclag/compat.mk
 
 subdir-ccflags-y += -I$(src)/include/uapi -I$(src)/mclag
 
+mclag-parts := $(addprefix mclag/, beacon check events forward fsm gateway group \
+	icl lacp mark member monitor netlink redirect report standin vlan)
+
 obj-m += mclag.o
-mclag-y := $(addprefix mclag/, beacon.o check.o events.o forward.o fsm.o \
-	gateway.o group.o icl.o lacp.o main.o mark.o member.o monitor.o \
-	netlink.o redirect.o report.o standin.o vlan.o)
+mclag-y := mclag/main.o
+
+# Nearly all of a build is spent in the kernel's headers. DKMS, which builds on
+# the user's machine for each new kernel, asks to read them once.
+ifdef MCLAG_ONE_UNIT
+CFLAGS_mclag/main.o += $(mclag-parts:%=-include $(src)/%.c)
+else
+mclag-y += $(mclag-parts:=.o)
+endif
 
 obj-$(MCLAG_KUNIT) += kunit/
