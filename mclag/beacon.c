@@ -17,7 +17,6 @@ static bool is_attended(const struct mclag_net *mn)
 	return mclag_now() < READ_ONCE(mn->lease_end);
 }
 
-/* Needs bottom halves off. */
 void mclag_beacon_send(struct mclag_icl *icl, u16 group, u8 flags)
 {
 	static const u8 modules[ETH_ALEN] = { 0x03, 'm', 'c', 'l', 'a', 'g' };

@@ -19,7 +19,9 @@ struct arrival {
 	struct mclag_icl *in;
 };
 
-/* Each is set around one dev_queue_xmit(), with bottom halves off. */
+/* Each is set around one dev_queue_xmit(), with bottom halves off. Egress hooks
+ * cannot count on that: a packet socket may bypass the qdisc.
+ */
 static DEFINE_PER_CPU(const struct arrival *, arriving);
 static DEFINE_PER_CPU(const struct sk_buff *, repairing);
 
@@ -114,13 +116,16 @@ static void relay(struct mclag_group *group, struct mclag_icl *icl, struct sk_bu
 
 static void repair(struct mclag_group *group, struct mclag_member *member, struct sk_buff *skb)
 {
-	const struct sk_buff *outer = __this_cpu_read(repairing);
+	const struct sk_buff *outer;
 
 	mclag_count(group, REPAIRED);
 	skb->dev = member->dev;
+	local_bh_disable();
+	outer = __this_cpu_read(repairing);
 	__this_cpu_write(repairing, skb);
 	dev_queue_xmit(skb);
 	__this_cpu_write(repairing, outer);
+	local_bh_enable();
 }
 
 static unsigned int filter(struct mclag_group *group, struct sk_buff *skb)
@@ -140,7 +145,7 @@ static void notice_shortage(struct mclag_group *group, const struct mclag_view *
 /* @slot is the member that the frame is about to leave by, if any. */
 static unsigned int steer(struct mclag_group *group, struct sk_buff *skb, int slot)
 {
-	const struct arrival *arrival = __this_cpu_read(arriving);
+	const struct arrival *arrival = this_cpu_read(arriving);
 	struct net_device *bond = rcu_dereference(group->bond);
 	bool local_only, plain_flood = false;
 	struct mclag_member *member;
@@ -220,17 +225,22 @@ unsigned int mclag_bond_egress(void *priv, struct sk_buff *skb, const struct nf_
 	return steer(group, skb, MCLAG_CHOICE_NONE);
 }
 
+static bool may_keep_frames(const struct mclag_member *member)
+{
+	return READ_ONCE(member->group->steady) && !READ_ONCE(member->withheld) &&
+	       mclag_member_works(member);
+}
+
 unsigned int mclag_member_egress(void *priv, struct sk_buff *skb, const struct nf_hook_state *state)
 {
 	struct mclag_member *member = priv;
 	struct mclag_group *group = member->group;
 
-	if (unlikely(skb->protocol == htons(ETH_P_SLOW)) && READ_ONCE(group->lacp))
+	if (mclag_is_slow_protocol(skb) && READ_ONCE(group->lacp))
 		return mclag_lacp_egress(member, skb);
-	if (likely(READ_ONCE(group->steady) && !READ_ONCE(member->withheld) &&
-		   mclag_member_works(member)))
+	if (likely(may_keep_frames(member)))
 		return NF_ACCEPT;
-	if (__this_cpu_read(repairing) == skb || is_own_link_local(skb))
+	if (this_cpu_read(repairing) == skb || is_own_link_local(skb))
 		return NF_ACCEPT;
 	return steer(group, skb, member->slot);
 }
@@ -238,12 +248,22 @@ unsigned int mclag_member_egress(void *priv, struct sk_buff *skb, const struct n
 unsigned int mclag_standin_egress(void *priv, struct sk_buff *skb,
 				  const struct nf_hook_state *state)
 {
+	struct mclag_group *group = priv;
+	struct mclag_member *member;
+
 	/* The bond's LACPDUs for the stand-in: there is nobody to hear them. */
-	if (skb->protocol == htons(ETH_P_SLOW)) {
+	if (mclag_is_slow_protocol(skb)) {
 		consume_skb(skb);
 		return NF_STOLEN;
 	}
-	return steer(priv, skb, MCLAG_CHOICE_NONE);
+
+	/* balance-xor hashes healthy flows here too, and mostly there is no choice. */
+	member = is_power_of_2(READ_ONCE(group->slots)) ? mclag_member_from(group, 0) : NULL;
+	if (member && may_keep_frames(member) && !skb_shared(skb)) {
+		repair(group, member, skb);
+		return NF_STOLEN;
+	}
+	return steer(group, skb, MCLAG_CHOICE_NONE);
 }
 
 void mclag_steer(struct mclag_group *group, struct sk_buff *skb)

@@ -152,8 +152,10 @@ static void group_forget_lacp(struct mclag_group *group)
 	}
 }
 
-void mclag_group_set_open(struct mclag_group *group, bool open)
+void mclag_group_update_open(struct mclag_group *group)
 {
+	bool open = group->fit && !group->config.hold;
+
 	lockdep_assert_held(&group->lock);
 
 	if (open == group->open)
@@ -185,6 +187,17 @@ void mclag_group_configure(struct mclag_group *group, const struct mclag_config 
 	mclag_group_follow_bond(group, false);
 }
 
+static void group_set_fit(struct mclag_group *group, bool up)
+{
+	struct mclag_icl *icl = mclag_path_icl(&group->paths[0]);
+	struct net_device *bond = rtnl_dereference(group->bond);
+
+	spin_lock_bh(&group->lock);
+	group->fit = up && (netif_is_bridge_port(bond) || !icl || !netif_is_bridge_port(icl->dev));
+	mclag_group_update_open(group);
+	spin_unlock_bh(&group->lock);
+}
+
 /* Takes note of whether the bond is up, and whether the bridge sends to it. */
 void mclag_group_follow_bond(struct mclag_group *group, bool going_down)
 {
@@ -202,9 +215,7 @@ void mclag_group_follow_bond(struct mclag_group *group, bool going_down)
 	WRITE_ONCE(group->covered, covered);
 	xa_unlock_bh(groups);
 
-	spin_lock_bh(&group->lock);
-	mclag_group_set_open(group, up && !group->config.hold);
-	spin_unlock_bh(&group->lock);
+	group_set_fit(group, up);
 	mclag_monitor_report(group);
 }
 
@@ -233,9 +244,7 @@ int mclag_group_bind(struct mclag_group *group, struct net_device *bond)
 	rcu_assign_pointer(group->bond, bond);
 
 	/* Open before there are members, so that a running LAG stays trusted. */
-	spin_lock_bh(&group->lock);
-	mclag_group_set_open(group, netif_running(bond) && !group->config.hold);
-	spin_unlock_bh(&group->lock);
+	group_set_fit(group, netif_running(bond));
 	netdev_for_each_lower_dev(bond, dev, iter) {
 		err = dev == group->dev ? 0 : mclag_member_add(group, dev);
 		if (err)

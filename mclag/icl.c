@@ -24,10 +24,9 @@ struct mclag_icl *mclag_icl_find(struct mclag_net *mn, int ifindex)
 	return NULL;
 }
 
-/* Needs bottom halves off. */
 void mclag_icl_xmit(struct mclag_icl *icl, struct sk_buff *skb)
 {
-	const struct sk_buff *outer = __this_cpu_read(sending);
+	const struct sk_buff *outer;
 
 	/* A bond hashes on layers 3 and 4 only if skb->protocol says IP.
 	 * link_egress() tells the truth again before a driver looks.
@@ -37,9 +36,12 @@ void mclag_icl_xmit(struct mclag_icl *icl, struct sk_buff *skb)
 		skb->protocol = vlan_get_protocol(skb);
 
 	skb->dev = icl->dev;
+	local_bh_disable();
+	outer = __this_cpu_read(sending);
 	__this_cpu_write(sending, skb);
 	dev_queue_xmit(skb);
 	__this_cpu_write(sending, outer);
+	local_bh_enable();
 }
 
 static unsigned int link_egress(void *priv, struct sk_buff *skb, const struct nf_hook_state *state)
@@ -72,7 +74,7 @@ static unsigned int icl_egress(void *priv, struct sk_buff *skb, const struct nf_
 {
 	struct mclag_icl *icl = priv;
 
-	if (__this_cpu_read(sending) == skb)
+	if (this_cpu_read(sending) == skb)
 		return NF_ACCEPT;
 	if (unlikely(xa_marked(&icl->mn->groups, MCLAG_COVERED)) &&
 	    READ_ONCE(icl->encap) == MCLAG_ENCAP_MARK && netif_is_bridge_port(icl->dev) &&

@@ -11,6 +11,8 @@
 #define SHOWN_PORT_PRIORITY	0x00ff
 #define PORT_NODE_SHIFT		5
 
+const u8 mclag_slow_protocols[ETH_ALEN] __aligned(2) = { 0x01, 0x80, 0xc2, 0x00, 0x00, 0x02 };
+
 static_assert(MCLAG_MAX_MEMBERS < 1 << PORT_NODE_SHIFT);
 
 /* Returns @id, or NULL if the CE is to see the bond's own identity. The bond
@@ -88,7 +90,7 @@ unsigned int mclag_lacp_ingress(void *priv, struct sk_buff *skb, const struct nf
 	struct slave *slave = member->slave;
 	struct net_device *bond;
 
-	if (unlikely(skb->protocol == htons(ETH_P_SLOW)))
+	if (mclag_is_slow_protocol(skb))
 		return receive_pdu(member, skb);
 	if (likely(!mclag_slave_drops_rx(slave) && !mclag_slave_is_defaulted(slave)))
 		return NF_ACCEPT;
@@ -119,7 +121,6 @@ unsigned int mclag_lacp_ingress(void *priv, struct sk_buff *skb, const struct nf
 /* Tells the CE now what the bond's next PDU would, up to 30 s later. */
 void mclag_lacp_announce(struct mclag_member *member)
 {
-	static const u8 slow_protocols[ETH_ALEN] = { 0x01, 0x80, 0xc2, 0x00, 0x00, 0x02 };
 	struct mclag_lacpdu *pdu;
 	struct sk_buff *skb;
 
@@ -134,7 +135,7 @@ void mclag_lacp_announce(struct mclag_member *member)
 	/* A partner must answer at once when our copy of its state is wrong. */
 	pdu->partner.state &= ~MCLAG_LACP_SYNC;
 
-	eth_header(skb, member->dev, ETH_P_SLOW, slow_protocols,
+	eth_header(skb, member->dev, ETH_P_SLOW, mclag_slow_protocols,
 		   mclag_slave_address(member->slave), 0);
 	skb->protocol = htons(ETH_P_SLOW);
 	skb->priority = TC_PRIO_CONTROL;

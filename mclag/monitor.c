@@ -199,14 +199,13 @@ static void watch_paths(struct mclag_group *group, u64 now, struct errands *erra
 
 static void follow_watchdog(struct mclag_group *group)
 {
-	struct net_device *bond = rcu_dereference(group->bond);
 	u32 hold = mclag_watchdog_hold(group->mn, group->config.hold);
 
 	if (hold == group->config.hold)
 		return;
 	group->config.hold = hold;
 	group->changed = true;
-	mclag_group_set_open(group, !hold && bond && netif_running(bond));
+	mclag_group_update_open(group);
 }
 
 /* Returns true after a transition, which may have another behind it. */
@@ -252,14 +251,12 @@ static void run_errands(struct mclag_group *group, const struct errands *errands
 	struct mclag_member *member;
 	unsigned int i;
 
-	local_bh_disable();
 	for (i = 0; i < MCLAG_MAX_PATHS; i++)
 		if (errands->tell[i] && mclag_link_is_up(errands->tell[i]->dev))
 			mclag_beacon_send(errands->tell[i], group->id, errands->dead_end[i]);
 	mclag_for_each_member(member, group)
 		if (errands->announce & BIT(member->slot))
 			mclag_lacp_announce(member);
-	local_bh_enable();
 }
 
 void mclag_monitor_work(struct work_struct *work)

@@ -211,7 +211,8 @@ struct mclag_stats {
  * @mn: its namespace
  * @bond: the stand-in's master, or NULL
  * @lacp: the bond is 802.3ad
- * @open: the bond is up and the members are not held
+ * @fit: the bond is up, and on the bridge if the ICL is on one
+ * @open: it is fit, and the members are not held
  * @steady: a frame may stay on the working member that the bond chose
  * @covered: as MCLAG_COVERED
  * @orphan: it stands for a bond that does not exist
@@ -222,7 +223,7 @@ struct mclag_stats {
  * @config: settings
  * @paths: the ICLs, primary first
  * @members: the bond's other slaves
- * @lock: guards writes to @open, @steady, @fallback and @config, and @fsm to @fault
+ * @lock: guards writes to @fit, @open, @steady, @fallback and @config, and @fsm to @fault
  * @fsm: the ICL's membership
  * @loss: why a member was last lost
  * @forwarding: counted in mclag_net.forwarding
@@ -240,6 +241,7 @@ struct mclag_group {
 	struct mclag_net *mn;
 	struct net_device __rcu *bond;
 	bool lacp;
+	bool fit;
 	bool open;
 	bool steady;
 	bool covered;
@@ -272,6 +274,8 @@ struct mclag_path_list {
 	bool reach[MCLAG_MAX_PATHS];
 	unsigned int count;
 };
+
+extern const u8 mclag_slow_protocols[ETH_ALEN];
 
 #define mclag_count(group, what) this_cpu_inc((group)->stats->count[MCLAG_A_STATS_##what])
 
@@ -346,6 +350,14 @@ static inline struct nf_hook_ops mclag_hook(struct net_device *dev, unsigned int
 	};
 }
 
+/* With any other destination it is a host's frame, and is bridged like the rest. */
+static inline bool mclag_is_slow_protocol(const struct sk_buff *skb)
+{
+	return unlikely(skb->protocol == htons(ETH_P_SLOW)) &&
+	       skb_mac_header(skb) + ETH_HLEN <= skb_tail_pointer(skb) &&
+	       ether_addr_equal(eth_hdr(skb)->h_dest, mclag_slow_protocols);
+}
+
 /* Whether the CE would get a frame put on @member now. */
 static inline bool mclag_member_works(const struct mclag_member *member)
 {
@@ -418,7 +430,7 @@ int mclag_group_set_paths(struct mclag_group *group, const struct mclag_path_lis
 void mclag_group_configure(struct mclag_group *group, const struct mclag_config *config,
 			   bool set_hold);
 void mclag_group_follow_bond(struct mclag_group *group, bool going_down);
-void mclag_group_set_open(struct mclag_group *group, bool open);
+void mclag_group_update_open(struct mclag_group *group);
 
 /* icl.c */
 struct mclag_icl *mclag_icl_find(struct mclag_net *mn, int ifindex);

@@ -18,7 +18,8 @@ void mclag_send_marked(struct mclag_group *group, struct mclag_icl *icl, struct 
 		       const struct mclag_mark *mark)
 {
 	/* Queues and qdiscs find the flow by this; they could not after marking. */
-	skb_get_hash(skb);
+	if (icl->dev->real_num_tx_queues > 1 || !(icl->dev->priv_flags & IFF_NO_QUEUE))
+		skb_get_hash(skb);
 
 	skb = mclag_skb_mark(skb, mark);
 	if (skb)
@@ -36,11 +37,13 @@ static void redirect_in_vlan(struct mclag_group *group, struct mclag_icl *icl,
 		mark.priority = skb_vlan_tag_get(skb) >> MCLAG_MARK_SHIFT;
 
 	mclag_count(group, REDIRECTED);
+	local_bh_disable();
 	dev_sw_netstats_tx_add(group->dev, 1, skb->len);
 	if (dev_nit_active(group->dev)) {
 		skb->dev = group->dev;
 		dev_queue_xmit_nit(skb, group->dev);
 	}
+	local_bh_enable();
 
 	if (READ_ONCE(icl->encap) == MCLAG_ENCAP_MARK) {
 		mclag_send_marked(group, icl, skb, &mark);

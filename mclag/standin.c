@@ -3,6 +3,7 @@
  * carrier, so the bond never loses its own and the bridge never flushes.
  */
 #include <linux/ethtool.h>
+#include <linux/netpoll.h>
 
 #include "private.h"
 
@@ -38,6 +39,13 @@ static void standin_free(struct net_device *dev)
 /* The egress hook has taken every frame that passed it; a few ways in do not. */
 static netdev_tx_t standin_xmit(struct sk_buff *skb, struct net_device *dev)
 {
+	/* Interrupts are off, and the device that it would leave by is not ready for that. */
+	if (unlikely(netpoll_tx_running(dev))) {
+		dev_core_stats_tx_dropped_inc(dev);
+		dev_kfree_skb_any(skb);
+		return NETDEV_TX_OK;
+	}
+
 	rcu_read_lock();
 	mclag_steer(netdev_priv(dev), skb);
 	rcu_read_unlock();

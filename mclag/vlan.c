@@ -40,7 +40,7 @@ static DEFINE_PER_CPU(struct entry_note, last_entry);
 
 static unsigned int note_entry(void *priv, struct sk_buff *skb, const struct nf_hook_state *state)
 {
-	struct entry_note *note = this_cpu_ptr(&last_entry);
+	struct entry_note *note = get_cpu_ptr(&last_entry);
 	u16 tci = 0;
 
 	note->head = skb->head;
@@ -53,6 +53,7 @@ static unsigned int note_entry(void *priv, struct sk_buff *skb, const struct nf_
 		tci = ntohs(skb_vlan_eth_hdr(skb)->h_vlan_TCI);
 	}
 	note->vid = tci & VLAN_VID_MASK;
+	put_cpu_ptr(&last_entry);
 	return NF_ACCEPT;
 }
 
@@ -69,7 +70,7 @@ static __be16 bridge_tpid(const struct net_device *bridge)
 /* 0 if the frame was queued since, or copied. */
 static u16 noted_vlan(const struct net_device *port, __be16 tpid, const struct sk_buff *skb)
 {
-	const struct entry_note *note = this_cpu_ptr(&last_entry);
+	const struct entry_note *note = raw_cpu_ptr(&last_entry);
 	struct net_device *entry;
 	u16 vid = 0;
 

@@ -11,6 +11,10 @@ declare -A NODE_LINES=([all]="heartbeat = 250"$'\n'"boot-timeout = 60s")
 # What mends each thing that is broken, by its name.
 declare -A MEND=()
 
+# A bond that is in no group is a stock one, and sends before LACP has settled.
+# The CE discards that, so its legs are not judged over a time that had one.
+STOCK_BOND=0
+
 # harm NAME "BREAK..." "MEND...": mends it instead if it is broken already
 harm()
 {
@@ -46,10 +50,12 @@ no_frame_twice()
 	probe report
 	for line in "${ANSWER[@]}"; do
 		read -r name tap _ got doubled _ <<< "$line"
+		[[ $tap != legs ]] || ((!STOCK_BOND)) || continue
 		((doubled == 0)) || fail "$doubled frames of $name doubled at $tap"
 		[[ $name:$tap != @(up*:ce|up*:legs|flood1:h1|flood2:h2|flood3:h3) ]] || ((got == 0)) ||
 			fail "$got frames of $name came back to $tap"
 	done
+	((${#MEND[@]})) || ! healthy || STOCK_BOND=0
 }
 
 traffic()
@@ -65,6 +71,7 @@ recreate_namespace()
 
 	mend_all
 	no_frame_twice
+	STOCK_BOND=1
 	reap "pe$1" KILL
 	rebuild_pe "$1"
 	await not says "pe$1@" ipn mgmt link show
@@ -86,6 +93,7 @@ abuse()
 	local set="ipn $pe link set"
 
 	echo "$SECONDS: kind $kind on $pe, group $g, toward pe$j" >> "$WORK/abuse.log"
+	[[ $kind != 1[5-8] ]] || STOCK_BOND=1
 	case $kind in
 	[0-4]) harm "leg$i.$g" "ipn ce link set ${pe}g${g}m1 down" "ipn ce link set ${pe}g${g}m1 up" ;;
 	5) harm "member$i.$g" "$set g${g}m1 down" "$set g${g}m1 up" ;;

@@ -102,6 +102,7 @@ test_quick_start()
 		> "$WORK/quickstart.rst"
 	lay_cables
 	check bash -ec "$(step 1)" || return
+	echo "# installed after $SECONDS s"
 	holds says 'mclag/.*installed' dkms status
 	check modprobe mclag
 	mkdir -p "/etc/netns/${NS}pe2/mclag"

@@ -405,6 +405,25 @@ pxe()
 	cleanup
 }
 
+# The CE must be told to leave a PE that would drop what it sends.
+bridge_unusable()
+{
+	local harm
+
+	domain "pes=$1" || return
+	stream up ce "$(host_mac 1)" h1
+	for harm in "br0 down" "g1 nomaster"; do
+		# shellcheck disable=SC2086
+		ipn "pe$1" link set $harm
+		await not ce_distributes_on "pe$1g1m1"
+		holds not status_says "$1" 'Status +ok'
+		verify "$harm"
+		printf 'link set %s\n' "br0 up" "g1 master br0" | ipn "pe$1" -batch -
+		bond_vlan_commands 1 | bridgen "pe$1" -batch -
+		await healthy
+	done
+}
+
 spanning_tree()
 {
 	local last=$1
@@ -421,8 +440,8 @@ spanning_tree()
 	await healthy
 }
 
-for test in any_leg_failure bond_deleted drain mismatches duplicate_id spanning_tree pxe \
-	shared_gateway vrrp snooping; do
+for test in any_leg_failure bond_deleted drain mismatches duplicate_id bridge_unusable \
+	spanning_tree pxe shared_gateway vrrp snooping; do
 	eval "test_${test}_2() { $test 2; }; test_${test}_3() { $test 3; }"
 	NAMES+=("$test")
 done

@@ -336,6 +336,20 @@ test_group_deleted_static()
 	group_deleted mode=balance-xor
 }
 
+test_refused_static_bond()
+{
+	domain_wires mode=balance-xor
+	ipn pe1 link set to2 mtu 1500
+	start_daemon 1
+	await status_says 1 'critical: group 1: ICL to2 needs MTU 1516'
+	await says NO-CARRIER ipn ce link show pe1g1m1
+	reap pe1
+	ipn pe1 link set to2 mtu 9000
+	start_domain
+	await healthy
+	cleanup
+}
+
 test_key_change()
 {
 	domain || return
@@ -372,4 +386,4 @@ test_bad_keys()
 tests_run quiet_ce_mark encap_mismatch own_and_single_homed_addresses moves key_change bad_keys \
 	ageing overrun_and_slow_peer quiet_ce_none floods_with_encap_none \
 	m2_and_icl_with_encap_none one_lacp_system reload bond_late_and_again group_deleted_lacp \
-	group_deleted_static
+	group_deleted_static refused_static_bond

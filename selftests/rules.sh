@@ -154,6 +154,26 @@ test_link_local_stays_local()
 	holds not logged icl "> 01:80:c2:00:00:0[2e]"
 }
 
+test_lacp_lookalike_is_data()
+{
+	local frame
+
+	topo || return
+	frame=ffffffffffff0200000000cc880901$(printf %0218d 0)
+	spawn_in ce legs tcpdump -lnei pe1g1m1 -Q in ether src 02:00:00:00:00:cc
+	await logged legs listening
+	spawn events mclagctl -n "${NS}pe1" monitor
+	await eval 'ctl pe1 group set 1 min-links 1; logged events usable'
+	probe raw "${NS}ce" pe1g1m1 "$frame"
+	probe raw "${NS}h1" eth0 "$frame"
+	await logged legs 0x8809
+	streams_down 1
+	verify "after it"
+	holds not logged events not-collecting
+	reap events
+	reap legs
+}
+
 test_no_lacp_no_forwarding()
 {
 	topo || return
@@ -203,4 +223,5 @@ test_hold()
 }
 
 tests_run bond_rules_apply forged_mark forged_mark_plain_bridge own_vlan bond_keeps_its_traits \
-	link_local_stays_local no_lacp_no_forwarding chain_and_hop_limit hold
+	link_local_stays_local lacp_lookalike_is_data no_lacp_no_forwarding \
+	chain_and_hop_limit hold

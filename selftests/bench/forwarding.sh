@@ -16,13 +16,13 @@ pktgen()
 			echo "$setting" > eth0
 		done
 		echo start > pgctrl
-		grep -o "[0-9]*pps" eth0' - "$2" "${3:-20000}" | tr -d ps)"
+		grep -o "[0-9]*pps" eth0' - "$2" "${3:-10000}" | tr -d ps)"
 }
 
 # tcp NAME: samples Mbit/s
 tcp()
 {
-	sample "$1" "$(inside h1 iperf3 -c 203.0.113.101 -n 100M -f m | awk '/receiver/ { print $7 }')"
+	sample "$1" "$(inside h1 iperf3 -c 203.0.113.101 -n 40M -f m | awk '/receiver/ { print $7 }')"
 }
 
 # measure_arms NAME ARM...: interleaved, in an order that turns
@@ -38,9 +38,9 @@ measure_arms()
 			for i in 1 2; do
 				fdb_commands $i | bridgen pe$i -batch - 2> /dev/null
 			done
-			pktgen warm "$(ce_mac)" 2000
+			pktgen warm "$(ce_mac)" 500
 			pktgen "$name frames $this" "$(ce_mac)"
-			((round % 2)) || tcp "$name tcp $this"
+			tcp "$name tcp $this"
 		done
 	done
 }
@@ -52,6 +52,9 @@ bench_forwarding()
 	for mode in 802.3ad balance-xor; do
 		echo "Forwarding, $mode: mclag as a ratio of the stock kernel"
 		wires mode=$mode
+		for i in 1 2; do
+			bridgen pe$i vlan del dev g1 vid 20
+		done
 		spawn_in ce iperf iperf3 -s
 		[[ $mode != 802.3ad ]] || { await collects 1 && await collects 2; }
 		measure_arms $mode flush backup mclag

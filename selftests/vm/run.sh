@@ -10,7 +10,8 @@
 # With ROOT, the guest boots that tree's systemd instead, without mclag.ko, and
 # runs COMMAND in a copy of the directory STAGE.
 #
-# ACCEL=kvm is much faster where it works; TIMEOUT is in seconds.
+# ACCEL=kvm is much faster where it works. ACCEL=icount gives one CPU whose clock
+# ticks a nanosecond for each instruction. TIMEOUT is in seconds.
 set -euo pipefail
 
 here=$(dirname "$(realpath "$0")")
@@ -50,11 +51,15 @@ else
 fi
 
 # Emulation translates a program anew at each address, and crawls through
-# retpolines and ACPI tables.
-quick="norandmaps mitigations=off acpi=off no_timer_check tsc=reliable"
+# retpolines and ACPI interrupt routing. The rest of ACPI stays: on a busy host
+# the timers cannot be calibrated without it.
+quick="norandmaps mitigations=off acpi=noirq no_timer_check tsc=reliable"
+
+cpus=(-accel "${ACCEL:-tcg,thread=multi}" -smp 2)
+[[ ${ACCEL-} != icount ]] || cpus=(-icount "shift=0,sleep=off")
 
 timeout --foreground "${TIMEOUT:-1500}" qemu-system-x86_64 -nodefaults -display none -no-reboot \
-	-accel "${ACCEL:-tcg,thread=multi}" -smp 2,sockets=2 -m 3G -nic none \
+	"${cpus[@]}" -m 3G -nic none \
 	-kernel "$kernel/vmlinuz" -initrd "$kernel/initrd" \
 	-append "console=ttyS0 loglevel=5 panic=-1 oops=panic $quick" \
 	-serial "file:$job/console" \

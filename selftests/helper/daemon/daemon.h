@@ -60,7 +60,6 @@ struct group {
 	u64 held_since;
 	bool negotiating;	/* a member has carrier, and is neither held nor in service */
 	u64 negotiating_since;
-	bool fenced;		/* we took its members down: the module refused the bond */
 	bool undumped;
 	char error[TEXT_SIZE];
 	bool queued;
@@ -95,11 +94,15 @@ struct daemon {
 	bool icls_due;
 	struct group *groups;	/* as in the config */
 	struct group **by_bond;
+	struct evbuffer *strays;	/* ids of the module's groups that the config lacks */
 
 	STAILQ_HEAD(, group) due;
 
 	bool fdb_dump_due;
 	bool fdb_dumping;
+	bool fdb_dump_torn;
+	u64 fdb_dump_again;
+	bool fdb_retry_due;
 	bool fdb_busy;
 	u8 fdb_batch[16384] __attribute__((aligned(4)));
 	size_t fdb_batch_len;
@@ -137,6 +140,7 @@ struct icl *icl_by_index(struct daemon *d, int ifindex);
 const struct peer_config *peer_by_id(const struct config *config, u32 id);
 void icls_configure(struct daemon *d);
 void icls_device_changed(struct daemon *d, const struct device *device);
+void icls_retry_marks(struct daemon *d);
 void icls_run(struct daemon *d);
 void icls_read(struct daemon *d);
 void icls_forget_unused(struct daemon *d);

@@ -108,8 +108,20 @@ static void on_port(struct daemon *d, struct device *device, const struct nl_att
 	read_port(device, link->at[IFLA_PROTINFO]);
 
 	/* Its VLANs may have changed, so that entries which it refused now fit. */
-	d->fdb_dump_due |= icl_by_index(d, device->ifindex) && link->at[IFLA_AF_SPEC];
+	d->fdb_retry_due |= icl_by_index(d, device->ifindex) && link->at[IFLA_AF_SPEC];
 	announce(d, device);
+}
+
+/* A port loses its entries as it leaves, and bonds silently lose it as their backup. */
+static void changes_master(struct daemon *d, const struct device *device)
+{
+	d->fdb_retry_due |= device->group || icl_by_index(d, device->ifindex);
+	if (!icl_by_index(d, device->ifindex))
+		return;
+	for_each_group(g, d)
+		if (device_by_index(d, g->bond))
+			device_by_index(d, g->bond)->backup_port = 0;
+	groups_enqueue_all(d, false);
 }
 
 static void on_link(const struct nlmsghdr *nlh, void *ctx)
@@ -136,6 +148,8 @@ static void on_link(const struct nlmsghdr *nlh, void *ctx)
 		device->ifindex = header->ifi_index;
 		must(tsearch(device, &d->devices, compare_indexes));
 	}
+	if (device->master != (int)nl_uint(link.at[IFLA_MASTER]))
+		changes_master(d, device);
 	unlist_name(d, device);
 	read_link(device, header, &link);
 	*(struct device **)must(tsearch(device, &d->device_names, compare_names)) = device;

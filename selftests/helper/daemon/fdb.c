@@ -11,7 +11,8 @@
 #include "daemon/daemon.h"
 
 #define EVENTS_PER_TURN	512
-#define DUMPS_PER_TURN	4	/* datagrams, each a walk of the table */
+#define DUMPS_PER_TURN	1	/* datagrams, each many walks of the table */
+#define REDUMP_MS	30000
 #define REQUEST_ROOM	128
 #define MS_PER_CLOCK_T	10
 
@@ -23,7 +24,7 @@ static void flush_writes(struct daemon *d)
 	d->fdb_batch_len = 0;
 
 	/* Only refusals are answered: the port has gone, or lacks the VLAN. The
-	 * change that mends that leads to a dump, and so to another try.
+	 * change that mends that leads to another try.
 	 */
 	nl_events(&d->route, UINT32_MAX, NULL, NULL);
 }
@@ -85,6 +86,7 @@ static void take_entry(struct daemon *d, const struct nlmsghdr *nlh, const struc
 	const struct nda_cacheinfo *age = mnl_attr_get_payload(attrs->at[NDA_CACHEINFO]);
 	const struct ndmsg *header = mnl_nlmsg_get_payload(nlh);
 	const struct device *port = device_by_index(d, header->ndm_ifindex);
+	const struct group *g = port ? group_by_id(d, port->group) : NULL;
 	const struct icl *icl = icl_by_index(d, header->ndm_ifindex);
 	struct fdb_entry entry = {
 		.key = MAC_KEY(nl_uint(attrs->at[NDA_VLAN]), get_uint(&address, ETH_ALEN))
@@ -95,11 +97,12 @@ static void take_entry(struct daemon *d, const struct nlmsghdr *nlh, const struc
 
 		entry.kind = kind_of(d, header, attrs);
 		entry.port = header->ndm_ifindex;
-		entry.group = port && !own && group_by_id(d, port->group) ? port->group : 0;
+		entry.group = !own && g && g->bond == entry.port ? g->config.id : 0;
 		entry.slot = icl && !own ? (int)(icl - d->icls) : MAC_LOCAL;
 		entry.dumped = nlh->nlmsg_flags & NLM_F_MULTI;
 		entry.heard = wall_ms() - (u64)age->ndm_updated * MS_PER_CLOCK_T;
 	}
+	d->fdb_dump_torn |= nlh->nlmsg_type == RTM_DELNEIGH && d->fdb_dumping;
 	macs_fdb(d->macs, &entry);
 }
 
@@ -111,7 +114,10 @@ static void on_neighbour(const struct nlmsghdr *nlh, void *ctx)
 
 	if (nlh->nlmsg_type == NLMSG_DONE || nlh->nlmsg_type == NLMSG_ERROR) {
 		d->fdb_dumping = false;
-		macs_dump_end(d->macs);
+
+		/* A dump resumes by position, so each deletion may hide an entry. */
+		d->fdb_dump_again = now_ms() + REDUMP_MS;
+		macs_dump_end(d->macs, !d->fdb_dump_torn);
 		return;
 	}
 	if (header->ndm_family != AF_BRIDGE || !d->bridge.ifindex)
@@ -149,6 +155,7 @@ static void begin_dump(struct daemon *d)
 		return;
 	macs_dump_begin(d->macs);
 	d->fdb_dumping = true;
+	d->fdb_dump_torn = false;
 	d->fdb_dump_due = false;
 }
 
@@ -167,8 +174,13 @@ static enum mac_link link_state(const struct daemon *d, const struct icl *icl)
 /* True if there is more to do at once. */
 bool fdb_run(struct daemon *d, u64 now)
 {
-	if (d->fdb_dump_due && !d->fdb_dumping && STAILQ_EMPTY(&d->due))
+	bool again = d->fdb_dump_torn && now >= d->fdb_dump_again;
+
+	if ((d->fdb_dump_due || again) && !d->fdb_dumping && STAILQ_EMPTY(&d->due))
 		begin_dump(d);
+	if (d->fdb_retry_due)
+		macs_retry(d->macs);
+	d->fdb_retry_due = false;
 	for_each_icl(icl, d)
 		macs_link(d->macs, (int)(icl - d->icls), link_state(d, icl),
 			  now + d->bridge.ageing_ms);
@@ -211,6 +223,7 @@ void fdb_start(struct daemon *d)
 	static const struct mac_ops ops = { send_claims, has_room, synced, port_for, write_entry };
 
 	d->macs = macs_new(&ops, d, d->config->id);
+	d->fdb_dump_due = true;
 	if (nl_open(&d->fdb_events, NETLINK_ROUTE) || nl_subscribe(&d->fdb_events, RTNLGRP_NEIGH))
 		err(EXIT_FAILURE, "rtnetlink");
 	daemon_watch(d, &d->fdb_events, on_events);

@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "daemon/daemon.h"
 
@@ -196,14 +198,23 @@ static int request_config(struct daemon *d, struct group *g, const struct device
 
 /* An LACP bond that is no group's shows its own identity, so the CE leaves it
  * out. A static one would take part with no split horizon.
+ * A file remembers that, should mclagd be restarted.
  */
 static void fence(struct daemon *d, struct group *g, const struct device *bond, bool refused)
 {
-	bool fenced = refused && !g->bond && bond->is_static_bond;
+	char path[sizeof(struct sockaddr_un) + 16];
+	struct sockaddr_un socket;
 
-	if (fenced || g->fenced)
-		device_set_slaves_up(d, bond->ifindex, !fenced);
-	g->fenced = fenced;
+	if (!bond->is_static_bond)
+		return;
+	control_address(&socket);
+	snprintf(path, sizeof(path), "%s.%d", socket.sun_path, bond->ifindex);
+	if (refused && !g->bond) {
+		mknod(path, S_IFREG, 0);
+		device_set_slaves_up(d, bond->ifindex, false);
+	} else if (!refused && !unlink(path)) {
+		device_set_slaves_up(d, bond->ifindex, true);
+	}
 }
 
 static void group_run(struct daemon *d, struct group *g)
@@ -232,20 +243,39 @@ static void group_run(struct daemon *d, struct group *g)
 		device_set_up(d, standin->ifindex, true);
 }
 
+/* The config is the whole truth. */
+static void delete_stray(struct daemon *d, u32 id)
+{
+	mnl_attr_put_u32(family_begin(&d->module, MCLAG_CMD_GROUP_DEL, 0), MCLAG_A_GROUP_ID, id);
+	log_event("group %u is not in the config: %s", id,
+		  nl_talk(&d->module.nl, NULL, NULL) ? d->module.nl.error : "deleted");
+	icls_retry_marks(d);
+}
+
+static bool has_work(const struct daemon *d)
+{
+	return evbuffer_get_length(d->strays) || !STAILQ_EMPTY(&d->due);
+}
+
 /* True if it ran out of time. */
 bool groups_run(struct daemon *d, u64 deadline)
 {
-	if (STAILQ_EMPTY(&d->due))
+	if (!has_work(d))
 		return false;
 	do {
 		struct group *g = STAILQ_FIRST(&d->due);
+		u32 id;
 
-		STAILQ_REMOVE_HEAD(&d->due, queue);
-		g->queued = false;
-		group_run(d, g);
-	} while (!STAILQ_EMPTY(&d->due) && now_ms() < deadline);
+		if (evbuffer_remove(d->strays, &id, sizeof(id)) > 0) {
+			delete_stray(d, id);
+		} else if (g) {
+			STAILQ_REMOVE_HEAD(&d->due, queue);
+			g->queued = false;
+			group_run(d, g);
+		}
+	} while (has_work(d) && now_ms() < deadline);
 
-	if (STAILQ_EMPTY(&d->due))
+	if (!has_work(d))
 		icls_forget_unused(d);
-	return !STAILQ_EMPTY(&d->due);
+	return has_work(d);
 }

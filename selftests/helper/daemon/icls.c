@@ -30,6 +30,14 @@ struct icl *icl_by_index(struct daemon *d, int ifindex)
 	return NULL;
 }
 
+void icls_retry_marks(struct daemon *d)
+{
+	for_each_icl(icl, d) {
+		d->icls_due |= icl->status.mark_refused;
+		icl->status.mark_refused = false;
+	}
+}
+
 void icls_configure(struct daemon *d)
 {
 	for_each_icl(icl, d) {
@@ -48,6 +56,7 @@ void icls_configure(struct daemon *d)
 	for_each_icl(icl, d)
 		if (icl->status.exists)
 			icl_apply(d, icl->peer, &icl->status.settings);
+	icls_retry_marks(d);
 	d->icls_due = true;
 }
 
@@ -201,6 +210,8 @@ static void follow_bridge(struct daemon *d)
 	}
 	bridge = bridge ?: device_by_index(d, old.ifindex);
 	d->bridge = bridge ? *bridge : (struct device){};
+	if (d->bridge.ifindex && !d->bridge.up)
+		snprintf(why, sizeof(why), "%s is down", d->bridge.name);
 	if (d->bridge.stp)
 		snprintf(why, sizeof(why), "STP (spanning tree) on %s cannot work; set stp_state 0",
 			 d->bridge.name);

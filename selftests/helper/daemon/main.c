@@ -120,7 +120,7 @@ static void apply_config(struct daemon *d, const struct config *old)
 	groups_configure(d, old);
 	icls_run(d);
 	observe_groups(d);
-	d->fdb_dump_due = true;
+	d->fdb_retry_due = true;
 }
 
 static void on_reload(evutil_socket_t signal, short what, void *ctx)

@@ -11,7 +11,7 @@
 
 struct observer {
 	struct daemon *d;
-	struct evbuffer *strays;	/* ids of groups that the config lacks */
+	bool dumping;
 	bool icl_news;
 };
 
@@ -137,7 +137,9 @@ static void take_group(struct daemon *d, struct group *g, const struct nlmsghdr 
 		g->held_since = now_ms();
 	if (g->negotiating && !negotiating)
 		g->negotiating_since = now_ms();
-	d->fdb_dump_due |= old.bond.vlan_digest != g->status.bond.vlan_digest;
+	d->fdb_retry_due |= old.bond.vlan_digest != g->status.bond.vlan_digest;
+	if (old.bond.mtu != g->status.bond.mtu)
+		icls_retry_marks(d);
 
 	/* Joining lasts only while there is no ICL, which is logged by itself. */
 	if (old.icl_state != g->status.icl_state && g->status.icl_state != MCLAG_STATE_JOINING)
@@ -168,19 +170,18 @@ static void on_message(const struct nlmsghdr *nlh, void *ctx)
 		lose_group(observer->d, g);
 	else if (g)
 		take_group(observer->d, g, nlh, attrs.at);
-	else if (observer->strays)
-		evbuffer_add(observer->strays, &id, sizeof(id));
+	else if (observer->dumping)
+		evbuffer_add(observer->d->strays, &id, sizeof(id));
 }
 
-/* Also deletes the groups that the config does not have: it is the whole truth. */
 void observe_groups(struct daemon *d)
 {
 	struct observer observer = { .d = d };
-	u32 id;
 
 	/* What is still queued is older than the dump. */
 	nl_events(&d->module_events.nl, UINT32_MAX, on_message, &observer);
-	observer.strays = must(evbuffer_new());
+	observer.dumping = true;
+	evbuffer_drain(d->strays, SIZE_MAX);
 	for_each_group(g, d)
 		g->undumped = true;
 	family_begin(&d->module, MCLAG_CMD_GROUP_GET, NLM_F_DUMP);
@@ -189,14 +190,6 @@ void observe_groups(struct daemon *d)
 	for_each_group(g, d)
 		if (g->undumped)
 			lose_group(d, g);
-
-	while (evbuffer_remove(observer.strays, &id, sizeof(id)) > 0) {
-		mnl_attr_put_u32(family_begin(&d->module, MCLAG_CMD_GROUP_DEL, 0),
-				 MCLAG_A_GROUP_ID, id);
-		log_event("group %u is not in the config: %s", id,
-			  nl_talk(&d->module.nl, NULL, NULL) ? d->module.nl.error : "deleted");
-	}
-	evbuffer_free(observer.strays);
 	if (STAILQ_EMPTY(&d->due))
 		icls_forget_unused(d);
 	icls_read(d);
@@ -215,6 +208,7 @@ static void on_events(evutil_socket_t fd, short what, void *ctx)
 
 void observe_start(struct daemon *d)
 {
+	d->strays = must(evbuffer_new());
 	family_open(&d->module);
 	family_open_events(&d->module_events);
 	daemon_watch(d, &d->module_events.nl, on_events);

@@ -50,10 +50,12 @@ static bool is_heard(const struct fdb_entry *entry)
 
 void macs_fdb(struct macs *m, const struct fdb_entry *entry)
 {
-	struct mac *mac = mac_find(m, entry->key, entry->kind != FDB_ABSENT);
+	bool room = entry->kind == FDB_PRIVATE || !macs_full(m);
+	struct mac *mac = mac_find(m, entry->key, room && entry->kind != FDB_ABSENT);
 
 	if (!mac)
 		return;
+	m->n_private += (entry->kind == FDB_PRIVATE) - (mac->kind == FDB_PRIVATE);
 	mac->kind = entry->kind;
 	mac->port = entry->port;
 	mac->undumped = false;
@@ -84,10 +86,16 @@ static void forget_undumped(struct macs *m, struct mac *mac, int slot)
 		macs_fdb(m, &(struct fdb_entry){ .key = mac->key });
 }
 
-void macs_dump_end(struct macs *m)
+void macs_dump_end(struct macs *m, bool whole)
 {
 	m->dumped = true;
-	macs_visit(m, forget_undumped, 0);
+	if (whole)
+		macs_visit(m, forget_undumped, 0);
+}
+
+void macs_retry(struct macs *m)
+{
+	macs_visit(m, mac_enqueue, MAC_LOCAL);
 }
 
 /* A stale claim to another place would otherwise outlive the one that beat it. */

@@ -66,11 +66,14 @@ void macs_free(struct macs *m);
 
 void macs_fdb(struct macs *m, const struct fdb_entry *entry);
 
-/* Around a dump: what it does not show is gone. Nothing is sent or written
- * until the first has ended.
+/* Around a dump: if it is @whole, what it does not show is gone. Nothing is sent
+ * or written until the first has ended.
  */
 void macs_dump_begin(struct macs *m);
-void macs_dump_end(struct macs *m);
+void macs_dump_end(struct macs *m, bool whole);
+
+/* Writes again whatever the bridge has not taken. */
+void macs_retry(struct macs *m);
 
 /* Claims to groups outlive a cut link until @linger_until. */
 void macs_link(struct macs *m, int slot, enum mac_link state, u64 linger_until);

@@ -112,7 +112,7 @@ static void take_claims(struct macs *m, int slot, struct reader body)
 	u64 key;
 
 	while (body.left && get_record(&body, &key, &claim)) {
-		struct mac *mac = mac_find(m, key, claim.stamp > 0);
+		struct mac *mac = mac_find(m, key, claim.stamp && !macs_full(m));
 
 		if (mac)
 			mac_set_claim(m, mac, slot, claim);

@@ -40,7 +40,7 @@ struct mac *mac_find(struct macs *m, u64 key, bool make)
 {
 	struct mac **node = tfind(&key, &m->tree, compare_keys), *mac;
 
-	if (node || !make || macs_full(m))
+	if (node || !make)
 		return node ? *node : NULL;
 	mac = zalloc(sizeof(*mac));
 	mac->key = key;
@@ -122,12 +122,12 @@ void mac_set_claim(struct macs *m, struct mac *mac, int slot, struct claim claim
 
 u32 macs_count(const struct macs *m)
 {
-	return m->count;
+	return m->count - m->n_private;
 }
 
 bool macs_full(const struct macs *m)
 {
-	return m->count == MAX_MACS;
+	return macs_count(m) >= MAX_MACS;
 }
 
 struct listing {

@@ -45,6 +45,7 @@ struct macs {
 	u32 own_id;
 	void *tree;
 	u32 count;
+	u32 n_private;	/* each port has one in each VLAN, so they do not count */
 	bool dumped;
 	struct mac_peer peers[MAX_ICLS];
 	/* What to tell each slot; at MAC_LOCAL, what to write to the bridge. */
@@ -53,7 +54,7 @@ struct macs {
 
 typedef void mac_visitor(struct macs *m, struct mac *mac, int slot);
 
-/* NULL if it is absent and not to be made, or the table is full. */
+/* NULL if it is absent and not to be made. */
 struct mac *mac_find(struct macs *m, u64 key, bool make);
 void macs_visit(struct macs *m, mac_visitor *visit, int slot);
 

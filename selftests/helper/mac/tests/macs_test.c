@@ -126,7 +126,7 @@ static void start(struct pe *pe)
 		if (entry.kind != FDB_ABSENT)
 			macs_fdb(pe->macs, &entry);
 	}
-	macs_dump_end(pe->macs);
+	macs_dump_end(pe->macs, true);
 }
 
 static void hear(int index, int n, int port)
@@ -330,7 +330,11 @@ static void a_dump_finds_what_events_missed(void **state)
 	hear(0, 0, HOST);
 	settle();
 	macs_dump_begin(pes[0].macs);
-	macs_dump_end(pes[0].macs);
+	macs_dump_end(pes[0].macs, false);
+	settle();
+	assert_ports(0, HOST, LEFT, LEFT);
+	macs_dump_begin(pes[0].macs);
+	macs_dump_end(pes[0].macs, true);
 	settle();
 	assert_int_equal(pes[2].fdb[0].kind, FDB_ABSENT);
 }
@@ -360,8 +364,10 @@ static void a_bad_message_changes_nothing(void **state)
 
 static void the_table_has_a_limit(void **state)
 {
+	macs_fdb(pes[0].macs, &(struct fdb_entry){ KEY(0) - 1, FDB_PRIVATE });
+	assert_int_equal(macs_count(pes[0].macs), 0);
 	for (u64 n = 0; n <= MAX_MACS; n++)
-		macs_fdb(pes[0].macs, &(struct fdb_entry){ KEY(n), FDB_PRIVATE });
+		macs_fdb(pes[0].macs, &(struct fdb_entry){ KEY(n), FDB_PINNED });
 	assert_true(macs_full(pes[0].macs));
 	assert_int_equal(macs_count(pes[0].macs), MAX_MACS);
 }

@@ -35,7 +35,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	struct macs *m = macs_new(&ops, NULL, 1);
 	struct reader input = READER(data, size);
 
-	macs_dump_end(m);
+	macs_dump_end(m, true);
 	for (int slot = 0; slot < 2; slot++) {
 		macs_link(m, slot, MAC_LINK_OPEN, 0);
 		macs_receive(m, slot, READER("\2", 1));
