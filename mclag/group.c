@@ -236,7 +236,7 @@ int mclag_group_bind(struct mclag_group *group, struct net_device *bond)
 	struct net_device *dev;
 	int err;
 
-	err = xa_insert(&mn->bonds, bond->ifindex, group, GFP_KERNEL);
+	err = xa_insert_bh(&mn->bonds, bond->ifindex, group, GFP_KERNEL);
 	if (err)
 		return err;
 	mclag_vlans_read(&group->vlans, bond);
@@ -265,7 +265,7 @@ int mclag_group_bind(struct mclag_group *group, struct net_device *bond)
 err_members:
 	group_drop_members(group);
 	RCU_INIT_POINTER(group->bond, NULL);
-	xa_erase(&mn->bonds, bond->ifindex);
+	xa_erase_bh(&mn->bonds, bond->ifindex);
 	return err;
 }
 
@@ -282,7 +282,7 @@ void mclag_group_unbind(struct mclag_group *group)
 	nf_unregister_net_hooks(group->mn->net, group->hooks, ARRAY_SIZE(group->hooks));
 	group_drop_members(group);
 	RCU_INIT_POINTER(group->bond, NULL);
-	xa_erase(&group->mn->bonds, bond->ifindex);
+	xa_erase_bh(&group->mn->bonds, bond->ifindex);
 
 	group->orphan = bond->reg_state != NETREG_REGISTERED;
 	mclag_group_follow_bond(group, false);

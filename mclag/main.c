@@ -20,10 +20,10 @@ static int __net_init mclag_net_init(struct net *net)
 
 	mn->net = net;
 	xa_init_flags(&mn->groups, XA_FLAGS_LOCK_BH);
-	xa_init(&mn->bonds);
+	xa_init_flags(&mn->bonds, XA_FLAGS_LOCK_BH);
 	INIT_LIST_HEAD(&mn->icls);
 	INIT_LIST_HEAD(&mn->bridges);
-	xa_init(&mn->fenced);
+	xa_init_flags(&mn->fenced, XA_FLAGS_LOCK_BH);
 	INIT_DELAYED_WORK(&mn->unfence, mclag_unfence_work);
 	INIT_WORK(&mn->recheck, mclag_recheck_work);
 	return 0;

@@ -34,7 +34,7 @@ int mclag_member_add(struct mclag_group *group, struct net_device *dev)
 	member->group = group;
 	member->slot = ffz(group->slots);
 	member->state = MCLAG_MEMBER_STATE_NO_CARRIER;
-	member->closed = !group->lacp && xa_erase(&group->mn->fenced, dev->ifindex) &&
+	member->closed = !group->lacp && xa_erase_bh(&group->mn->fenced, dev->ifindex) &&
 			 !netif_running(dev);
 	member->link_epoch = mclag_link_epoch(dev);
 	member->announce = renamed || !group->open;
@@ -116,7 +116,7 @@ void mclag_member_fence(struct mclag_member *member)
 
 	mclag_member_hold_static(member, true);
 	if (member->closed)
-		xa_store(&mn->fenced, member->dev->ifindex, xa_mk_value(lacp), GFP_KERNEL);
+		xa_store_bh(&mn->fenced, member->dev->ifindex, xa_mk_value(lacp), GFP_KERNEL);
 	member->closed = false;
 	if (lacp)
 		mod_delayed_work(system_wq, &mn->unfence, msecs_to_jiffies(FENCE_MS));
@@ -133,7 +133,7 @@ void mclag_unfence_work(struct work_struct *work)
 	xa_for_each(&mn->fenced, ifindex, lacp) {
 		if (!xa_to_value(lacp))
 			continue;
-		xa_erase(&mn->fenced, ifindex);
+		xa_erase_bh(&mn->fenced, ifindex);
 		dev = __dev_get_by_index(mn->net, ifindex);
 		if (dev && netif_is_bond_slave(dev))
 			reopen(dev);

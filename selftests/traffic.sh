@@ -37,11 +37,11 @@ probe_start()
 	probe tap ce "${NS}ce" g1
 	for i in $(pes); do
 		probe tap "h$i" "${NS}h$i" eth0
-		for ((m = 1; m <= T[members]; m++)); do
+		for ((m = 1; m <= T["members"]; m++)); do
 			probe tap legs "${NS}ce" "pe${i}g1m$m"
 		done
 	done
-	((T[groups] == 1 || T[bare])) || probe tap other "${NS}ce" "g${T[groups]}"
+	[[ ${T[groups]} == 1 || ${T[bare]-} == 1 ]] || probe tap other "${NS}ce" "g${T[groups]}"
 }
 
 probe_stop()

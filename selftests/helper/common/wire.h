@@ -3,8 +3,8 @@
  * Big-endian reading and writing within bounds. An overrun sets @bad, which
  * sticks, and reads as zeroes: check it once, after the last field.
  */
-#ifndef MCLAG_WIRE_H
-#define MCLAG_WIRE_H
+#ifndef MCLAG_COMMON_WIRE_H
+#define MCLAG_COMMON_WIRE_H
 
 #include <string.h>
 

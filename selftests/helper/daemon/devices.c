@@ -254,6 +254,7 @@ void device_set_slaves_up(struct daemon *d, int master, bool up)
  */
 void device_prepare_port(struct daemon *d, struct device *port, bool learning, int backup_port)
 {
+	struct ifinfomsg header = { .ifi_family = AF_BRIDGE, .ifi_index = port->ifindex };
 	bool unlearn = port->learning && !learning;
 	struct nlmsghdr *nlh;
 	struct nlattr *nest;
@@ -262,8 +263,7 @@ void device_prepare_port(struct daemon *d, struct device *port, bool learning, i
 			       (!backup_port || backup_port == port->backup_port)))
 		return;
 
-	nlh = begin_change(d, (struct ifinfomsg){ .ifi_family = AF_BRIDGE,
-						  .ifi_index = port->ifindex });
+	nlh = begin_change(d, header);
 	nest = mnl_attr_nest_start(nlh, IFLA_PROTINFO);
 	mnl_attr_put_u8(nlh, IFLA_BRPORT_MULTICAST_ROUTER, MDB_RTR_TYPE_PERM);
 	if (unlearn) {

@@ -220,7 +220,7 @@ int main(int argc, char **argv)
 		{ "help", no_argument, NULL, 'h' },
 		{}
 	};
-	static struct daemon d = { .config_path = DEFAULT_CONFIG };
+	struct daemon d = { .config_path = DEFAULT_CONFIG };
 	bool check = false;
 	char error[512];
 	int option;

@@ -18,14 +18,14 @@ struct macs *macs_new(const struct mac_ops *ops, void *ctx, u32 own_id)
 	struct macs *m = zalloc(sizeof(*m));
 
 	*m = (struct macs){ .ops = ops, .ctx = ctx, .own_id = own_id };
-	for (size_t i = 0; i < ARRAY_SIZE(m->queues); i++)
+	for (int i = 0; i <= MAC_LOCAL; i++)
 		m->queues[i] = must(evbuffer_new());
 	return m;
 }
 
 void macs_free(struct macs *m)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(m->queues); i++)
+	for (int i = 0; i <= MAC_LOCAL; i++)
 		evbuffer_free(m->queues[i]);
 	tdestroy(m->tree, free);
 	free(m);
