@@ -23,10 +23,10 @@
 
 static struct host {
 	struct pe pe;
-	int netns;
 	struct event_base *base;
 	struct sessions *all;
 	struct backup *backup;
+	int netns;
 	int beats;
 } hosts[PES + 1];
 
