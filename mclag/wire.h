@@ -126,7 +126,7 @@ static inline void mclag_lacpdu_out(struct mclag_lacpdu *pdu, const struct mclag
 static inline void mclag_lacpdu_in(struct mclag_lacpdu *pdu, const struct mclag_lacp_id *shown,
 				   const struct mclag_lacp_id *own)
 {
-	if (memcmp(&pdu->partner.id, shown, sizeof(*shown)))
+	if (memcmp(&pdu->partner.id, shown, sizeof(*shown)) != 0)
 		pdu->partner.id.port = 0;
 	else
 		pdu->partner.id = *own;

@@ -315,7 +315,9 @@ group_deleted()
 	domain "$@" || return
 	reap pe1
 	streams_everywhere
-	UNJUDGED="h1 h2"
+
+	# A stock bond sends before LACP has settled, and the CE discards that.
+	UNJUDGED="h1 h2 legs"
 	flow
 	ipn pe1 link del g1-icl
 	flow $((3 * RATE))

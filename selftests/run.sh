@@ -12,17 +12,19 @@ logs=$here/../build/logs
 # The longest first. Those of the host run before any guest.
 SUITES=(host/lint host/unit host/fuzz
 	host/package 6.12/survive 6.12/operate debug/failover debug/teardown debug/chaos
-	6.12/relay 6.12/failover 6.1/failover debug/rules debug/netlink 6.12/pair 6.1/pair
+	6.12/relay 6.12/failover 6.1/failover debug/rules debug/netlink 6.12/pair
+	"6.1/pair:quiet_ce_mark moves ageing floods_with_encap_none"
 	6.12/interop 6.12/teardown 6.1/teardown 6.12/rules 6.1/rules 6.12/netlink 6.1/netlink
 	debug/debug 6.12/cli)
 
 # Prints its log in one piece, with a failure added if it would show none.
 run()
 {
-	local kernel=${1%%/*} suite=${1#*/} log=$logs/${1//[\/:]/-}.log began=$SECONDS
+	local kernel=${1%%/*} suite=${1#*/} began=$SECONDS
+	local log=$logs/$kernel-${suite//[: ]/-}.log
 
-	[[ $suite != *:* ]] || local -x TESTS=${suite#*:}
-	suite=$here/${suite%:*}.sh
+	[[ $suite != *:* ]] || local -x TESTS=${suite##*:}
+	suite=$here/${suite%%:*}.sh
 	if [[ $kernel == host ]]; then
 		"$suite"
 	else
@@ -37,7 +39,7 @@ chosen=()
 for name in "$@"; do
 	before=${#chosen[@]}
 	for suite in "${SUITES[@]}"; do
-		[[ /$suite != */"${name%:*}" ]] || chosen+=("$suite${name#"${name%:*}"}")
+		[[ /${suite%:*} != */"${name%:*}" ]] || chosen+=("$suite${name#"${name%:*}"}")
 	done
 
 	# Any suite for a guest runs on any kernel, if asked.
