@@ -48,7 +48,7 @@ probe_stop()
 {
 	local pid=${PROBE_PID-}
 
-	[[ -z $pid ]] || { kill "$pid" && wait "$pid"; } 2> /dev/null
+	[[ -z $pid ]] || { kill "$pid" && wait "$pid"; } 2> /dev/null || true
 }
 
 # stream NAME FROM DST "TAP..." [PROBE-OPTION]...

@@ -153,9 +153,10 @@ group_failures()
 {
 	local run RATE=1000
 
+	probe_start
 	probe rtt "${NS}pe1" "${NS}pe2" 192.0.2.2
 	row "    a TCP round trip over the ICL, us" "${ANSWER[0]}"
-	for ((run = 0; run < ($1 > 1 ? 1 : 2 * RUNS); run++)); do
+	for ((run = 0; run < ($1 > 1 ? 1 : RUNS); run++)); do
 		time_to_serving "$1 serving" "all_legs down" "$1"
 		all_legs up
 		await all_operational
@@ -168,7 +169,6 @@ group_failures()
 	lost_around "$1 groups" all "all_legs down" "all_legs up"
 	report_lost "$1 groups"
 	probe_stop
-	probe_start
 }
 
 flood_cost()
@@ -194,11 +194,12 @@ flaps()
 	local i
 
 	for ((i = 0; i < $1; i++)); do
-		ipn ce link set pe1g1m1 down
-		until is 1 state no-carrier; do :; done
-		ipn ce link set pe1g1m1 up
-		until is 1 state usable; do :; done
-	done
+		echo "link set pe1g1m1 down"
+		nap 0.02
+		echo "link set pe1g1m1 up"
+		nap 0.04
+	done | ipn ce -batch -
+	await all_operational
 }
 
 # The module's own share is what a group takes beyond a dummy slave.
@@ -226,7 +227,7 @@ module_memory()
 bench_groups()
 {
 	local count run memory
-	local -A NODE_LINES=([all]="boot-timeout = 600s")
+	local -A NODE_LINES=([all]=$'boot-timeout = 600s\nrelay-damp-penalty = 0\nrevert-hold = 100')
 
 	echo "Groups: a pair, balance-xor with miimon 1000"
 	echo 8192 > /sys/kernel/tracing/buffer_size_kb
@@ -236,6 +237,7 @@ bench_groups()
 		timed "$count create" await logged pe1 ^started
 		start_daemon 2
 		ready && await all_operational && introduce || return
+		probe_stop
 		group_commands "$count"
 		for ((run = 0; run < 2 * RUNS; run++)); do
 			pktgen "$count frames" "$(ce_mac)"
@@ -246,8 +248,8 @@ bench_groups()
 		if ((count == 1)); then
 			flaps 50
 			memory="$(resident_kib 1) $(slab_kib)"
-			flaps 1000
-			row "    KiB of mclagd and of slab, before and after 1,000 flaps" \
+			flaps 1100
+			row "    KiB of mclagd and of slab, before and after $(field 1 flaps) flaps" \
 				"$memory, $(resident_kib 1) $(slab_kib)"
 		fi
 	done

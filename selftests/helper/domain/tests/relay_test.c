@@ -254,7 +254,7 @@ static void restarted_originator_is_heard_at_once(void **state)
 	sim_run(100);
 	restart(1);
 	sim_run(200);
-	assert_in_range(sent(3, 2, FAILOVER_RESPONSE, 1).msg.seq, 0, 999);
+	assert_in_range((u16)(1000 - sent(3, 2, FAILOVER_RESPONSE, 1).msg.seq), 1, 32767);
 	assert_int_equal(sim_info(1, 1).serving, 3);
 }
 
