@@ -111,10 +111,11 @@ static void heartbeat_tick(struct timer_list *timer)
 		mod_timer(timer, jiffies + msecs_to_jiffies(icl->heartbeat) - 1);
 	spin_unlock(&icl->lock);
 
-	guard(rcu)();
+	rcu_read_lock();
 	update(icl, false);
 	if (mclag_link_is_up(icl->dev))
 		send_heartbeat(icl);
+	rcu_read_unlock();
 }
 
 static void receive_heartbeat(struct mclag_icl *icl, const struct mclag_beacon *beacon)

@@ -44,9 +44,10 @@ void mclag_monitor_report_all(struct mclag_net *mn)
 	struct mclag_group *group;
 	unsigned long id;
 
-	guard(rcu)();
+	rcu_read_lock();
 	xa_for_each(&mn->groups, id, group)
 		mclag_monitor_report(group);
+	rcu_read_unlock();
 }
 
 static enum mclag_member_state member_state(const struct mclag_member *member, bool working,
@@ -270,13 +271,13 @@ void mclag_monitor_work(struct work_struct *work)
 	/* A kick that found the bit still set has made its change by now. */
 	smp_mb__after_atomic();
 
-	guard(rcu)();
+	rcu_read_lock();
 	do {
 		errands = (struct errands){ .delay = POLL_MS };
 		spin_lock_bh(&group->lock);
 		if (group->dying) {
 			spin_unlock_bh(&group->lock);
-			return;
+			goto out;
 		}
 		stepped = watch_group(group, &errands);
 		changed = stepped || group->changed;
@@ -289,4 +290,6 @@ void mclag_monitor_work(struct work_struct *work)
 	} while (stepped);
 
 	queue_delayed_work(system_highpri_wq, &group->monitor, msecs_to_jiffies(errands.delay));
+out:
+	rcu_read_unlock();
 }

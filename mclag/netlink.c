@@ -365,9 +365,10 @@ static int lease_set_doit(struct sk_buff *skb, struct genl_info *info)
 	if (!tb[MCLAG_A_LEASE_TIME] || !tb[MCLAG_A_LEASE_RANK])
 		return mclag_refuse(info->extack, -EINVAL, "time and rank are needed");
 
-	guard(rcu)();
+	rcu_read_lock();
 	mclag_lease_renew(mclag_pernet(genl_info_net(info)), nla_get_u32(tb[MCLAG_A_LEASE_TIME]),
 			  nla_get_u64(tb[MCLAG_A_LEASE_RANK]), attr_or(tb[MCLAG_A_LEASE_RIVAL], 0));
+	rcu_read_unlock();
 	return 0;
 }
 

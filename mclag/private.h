@@ -323,8 +323,14 @@ static inline int mclag_link_epoch(const struct net_device *dev)
 /* The result lasts as long as the caller's RTNL or RCU. */
 static inline struct net_device *mclag_bridge_of(struct net_device *port)
 {
-	guard(rcu)();
-	return port && netif_is_bridge_port(port) ? netdev_master_upper_dev_get_rcu(port) : NULL;
+	struct net_device *bridge;
+
+	if (!port || !netif_is_bridge_port(port))
+		return NULL;
+	rcu_read_lock();
+	bridge = netdev_master_upper_dev_get_rcu(port);
+	rcu_read_unlock();
+	return bridge;
 }
 
 /* Many plain NICs report a switch ID too. The ports of a chip that forwards on

@@ -195,14 +195,15 @@ int mclag_group_get_dumpit(struct sk_buff *skb, struct netlink_callback *cb)
 	struct mclag_group *group;
 	unsigned long id;
 
-	guard(rcu)();
+	rcu_read_lock();
 	xa_for_each_start(&mn->groups, id, group, cb->args[0]) {
 		if (fill_group(skb, group, NETLINK_CB(cb->skb).portid, cb->nlh->nlmsg_seq,
 			       NLM_F_MULTI, MCLAG_CMD_GROUP_GET))
-			return skb->len ?: -EMSGSIZE;
+			break;
 		cb->args[0] = id + 1;
 	}
-	return skb->len;
+	rcu_read_unlock();
+	return group && !skb->len ? -EMSGSIZE : skb->len;
 }
 
 int mclag_icl_get_dumpit(struct sk_buff *skb, struct netlink_callback *cb)
@@ -210,7 +211,7 @@ int mclag_icl_get_dumpit(struct sk_buff *skb, struct netlink_callback *cb)
 	struct mclag_icl *icl;
 	long position = 0;
 
-	guard(rcu)();
+	rcu_read_lock();
 	mclag_for_each_icl(icl, mclag_pernet(sock_net(skb->sk))) {
 		if (position++ < cb->args[0])
 			continue;
@@ -219,6 +220,7 @@ int mclag_icl_get_dumpit(struct sk_buff *skb, struct netlink_callback *cb)
 			break;
 		cb->args[0] = position;
 	}
+	rcu_read_unlock();
 	return skb->len;
 }
 
@@ -240,9 +242,10 @@ void mclag_group_notify(struct mclag_group *group, u8 cmd)
 
 	if (!genl_has_listeners(&mclag_family, net, 0))
 		return;
-	guard(rcu)();
+	rcu_read_lock();
 	skb = genlmsg_new(GENLMSG_DEFAULT_SIZE, GFP_ATOMIC);
 	broadcast(net, skb, skb ? fill_group(skb, group, 0, 0, 0, cmd) : -ENOMEM);
+	rcu_read_unlock();
 }
 
 void mclag_icl_notify(struct mclag_icl *icl)

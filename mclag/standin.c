@@ -56,10 +56,13 @@ static int standin_get_iflink(const struct net_device *dev)
 {
 	struct mclag_group *group = netdev_priv(dev);
 	struct mclag_icl *icl;
+	int ifindex;
 
-	guard(rcu)();
+	rcu_read_lock();
 	icl = mclag_path_icl(&group->paths[0]);
-	return icl ? icl->ifindex : 0;
+	ifindex = icl ? icl->ifindex : 0;
+	rcu_read_unlock();
+	return ifindex;
 }
 
 static const struct net_device_ops standin_ops = {

@@ -80,6 +80,9 @@ source "$SELFTESTS/bench/scale.sh"
 
 trap 'cleanup; rm -rf "$WORK"' EXIT
 modprobe -a mclag pktgen
+
+# "ip -batch" keeps a descriptor for each namespace that a command names.
+ulimit -n 16384
 echo "Linux $(uname -r), $(nproc) CPUs. Emulation distorts times: trust frames and ratios."
 (($#)) || set -- failover hops forwarding macs groups
 for section in "$@"; do

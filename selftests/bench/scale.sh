@@ -3,8 +3,8 @@
 #
 # Many addresses and many groups, with mclagd.
 
-# A bridge has 1,023 ports: these, the ICL and the host's.
-MOST_GROUPS=${MOST_GROUPS:-1021}
+# A bridge has 1,023 ports: 1,021 bonds, the ICL and the host's.
+read -ra GROUP_COUNTS <<< "${GROUP_COUNTS:-1 100 1021}"
 
 peak_mib()
 {
@@ -231,7 +231,7 @@ bench_groups()
 
 	echo "Groups: a pair, balance-xor with miimon 1000"
 	echo 8192 > /sys/kernel/tracing/buffer_size_kb
-	for count in 1 100 "$MOST_GROUPS"; do
+	for count in "${GROUP_COUNTS[@]}"; do
 		domain_wires groups="$count" mode=balance-xor bare=1 miimon=$((count > 1 ? 1000 : 10)) vlans=1
 		start_daemon 1
 		timed "$count create" await logged pe1 ^started
