@@ -204,6 +204,11 @@ static void recheck_group(struct mclag_group *group)
 		mclag_for_each_member(member, group)
 			mclag_member_hold_static(member, !READ_ONCE(group->open));
 
+	/* Not while it is being enslaved: the bond has yet to count it. */
+	if (group->lends_speed)
+		netdev_state_change(group->dev);
+	group->lends_speed = false;
+
 	if (group->vlans.stale)
 		mclag_vlans_read(&group->vlans, bond);
 	mclag_group_get_paths(group, NULL, &list);

@@ -258,6 +258,7 @@ int mclag_group_bind(struct mclag_group *group, struct net_device *bond)
 		goto err_members;
 
 	group->orphan = false;
+	group->lends_speed = !group->lacp;
 	mclag_group_follow_bond(group, false);
 	mclag_recheck_later(mn, group);
 	return 0;

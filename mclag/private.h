@@ -216,6 +216,7 @@ struct mclag_stats {
  * @steady: a frame may stay on the working member that the bond chose
  * @covered: as MCLAG_COVERED
  * @orphan: it stands for a bond that does not exist
+ * @lends_speed: the bond still counts the speed that the stand-in had when enslaved
  * @id: MC-LAG Group ID
  * @fallback: the slot that forwards without LACP, or MCLAG_CHOICE_NONE
  * @slots: which of @members are taken
@@ -246,6 +247,7 @@ struct mclag_group {
 	bool steady;
 	bool covered;
 	bool orphan;
+	bool lends_speed;
 	u16 id;
 	int fallback;
 	unsigned long slots;

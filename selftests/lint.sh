@@ -70,7 +70,7 @@ test_module_warnings()
 test_sparse()
 {
 	MODULE_OUT=$WORK/6.1 selftests/vm/module.sh 6.1 C=2 W=1 KCFLAGS=-Werror \
-		"CHECK=echo checked; sparse" > "$WORK/sparse" 2>&1 || fail "the build failed"
+		"CHECK=echo checked >&2; sparse" > "$WORK/sparse" 2>&1 || fail "the build failed"
 	check_that "files checked" "$(grep -c ^checked "$WORK/sparse")" -ge \
 		"$(files 'mclag/*.c' | wc -l)"
 	! grep -E "^$WORK/6.1/.*(warning|error):" "$WORK/sparse" || fail "sparse objects"
