@@ -16,14 +16,15 @@ play()
 
 	for i in 3 2 1; do
 		await collects $i
-		announce_many $i 64
+		printf 'fdb replace 06:00:00:00:00:%02x dev g1 master dynamic vlan 1\n' {0..63} |
+			bridgen pe$i -batch -
 	done
 	probe stream known "${NS}h1" eth0 "$(host_mac 1)" $MANY macs 64
 	for step in 0 1 2; do
 		echo "  ${STEPS[step]}"
 		flow 200
 		if ((step < 2)); then
-			ipn ce link set "pe$((step + 1))g1m1" down
+			pull $((step + 1))
 		else
 			plug 1
 			plug 2
@@ -72,5 +73,5 @@ for step in 0 1 2; do
 	# shellcheck disable=SC2086
 	printf '%10d%8d%8d' ${RESULTS[stock$step]#* } ${RESULTS[mclag$step]#* }
 done
-printf '\n\nA veth drops what is on it as it closes, before carrier falls: no PE can save that.\n'
+printf '\n\nThe sender holds off while a veth closes, which drops frames before carrier falls.\n'
 ((!FAILED))

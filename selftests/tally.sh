@@ -18,17 +18,8 @@ tally()
 	TALLY="$sent $lost $doubled $flooded"
 }
 
-# The CE speaks from each of COUNT addresses, from $MANY up, on the leg to PE.
+# The first of many addresses behind the CE.
 MANY=06:00:00:00:00:00
-announce_many()
-{
-	probe clear
-	probe stream hello "${NS}ce" "pe$1g1m1" $MANY $NOBODY macs "$2" vary-src
-	probe run 5000
-	probe rounds "$2"
-	probe pause
-	probe clear
-}
 
 collects()
 {

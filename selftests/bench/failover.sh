@@ -3,6 +3,17 @@
 #
 # Frames around a failure and a return. The sender never pauses.
 
+# The CE speaks from each of COUNT addresses, from $MANY up, on the leg to PE.
+announce_many()
+{
+	probe clear
+	probe stream hello "${NS}ce" "pe$1g1m1" $MANY $NOBODY macs "$2" vary-src
+	probe run 5000
+	probe rounds "$2"
+	probe pause
+	probe clear
+}
+
 # plot_data INDEX: frames delivered in each 50 ms, for failover.gp
 plot_data()
 {

@@ -94,6 +94,7 @@ extern const char *const health_names[];
 struct json_object *overview_gather(u8 omit);
 enum health health_of(const struct json_object *object);
 struct json_object *find_by_uint(const struct json_object *array, const char *key, u64 value);
+bool is_redirected(const struct json_object *group);
 const char *pe_name(const struct json_object *overview, u64 id);
 
 /* The rest of the commands, by file. */

@@ -72,7 +72,7 @@ static void print_groups(const struct json_object *overview)
 	putchar('\n');
 	table_row(&table, HEALTH_UNKNOWN, "GROUP\tBOND\tLOCAL\tPEERS\tRELAY\tTRAFFIC\tWHY");
 	json_for_each(group, json_get(overview, "groups")) {
-		bool far = json_length(json_get(group, "path")) > 1;
+		bool far = is_redirected(group);
 		char peers[512];
 
 		describe_peers(overview, group, peers, sizeof(peers));

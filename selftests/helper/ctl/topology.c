@@ -39,7 +39,7 @@ static struct json_object *list_redirects(const struct json_object *overview)
 	json_for_each(group, json_get(overview, "groups")) {
 		struct json_object *path = json_get(group, "path"), *entry = NULL;
 
-		if (json_length(path) < 2)
+		if (!is_redirected(group))
 			continue;
 		json_for_each(known, redirects)
 			if (json_object_equal(json_get(known, "path"), path))
