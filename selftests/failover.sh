@@ -46,8 +46,10 @@ cable_pull()
 	packets=$(link_stat pe1 to2 tx packets) bytes=$(link_stat pe1 to2 tx bytes)
 	verify "TCP alone"
 	packets=$(($(link_stat pe1 to2 tx packets) - packets))
+
+	# How much TCP puts in one depends on its pace; a segment is 1,530 bytes at most.
 	check_that "bytes per GSO packet on the ICL" \
-		$((($(link_stat pe1 to2 tx bytes) - bytes) / packets)) -gt 3000
+		$((($(link_stat pe1 to2 tx bytes) - bytes) / packets)) -gt 1600
 	plug 1
 }
 

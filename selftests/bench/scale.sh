@@ -3,8 +3,8 @@
 #
 # Many addresses and many groups, with mclagd.
 
-# A bridge has 1,023 ports: 1,021 bonds, the ICL and the host's.
-read -ra GROUP_COUNTS <<< "${GROUP_COUNTS:-1 100 1021}"
+# At most 1021: a bridge has 1,023 ports. So many take very long to build in emulation.
+read -ra GROUP_COUNTS <<< "${GROUP_COUNTS:-1 100 250}"
 
 peak_mib()
 {

@@ -26,7 +26,8 @@ trap 'rm -rf "$job"' EXIT
 mkdir -p "$job/out" "$top/build/out"
 {
 	echo "export PATH=/usr/sbin:/usr/bin:/sbin:/bin HOME=/root LC_ALL=C MCLAG_OUT=/run/job/out"
-	export -p | grep -E '^declare -x (TESTS|SEED|DURATION|RUNS|VERBOSE|RATE|KERNEL_SOURCE|COVERAGE)=' || true
+	declare -p TESTS SEED DURATION RUNS VERBOSE RATE KERNEL_SOURCE COVERAGE GROUP_COUNTS \
+		2> /dev/null || true
 	if [[ -v ROOT ]]; then
 		echo "cp -r /run/job/stage /root && cd /root/stage"
 	else
