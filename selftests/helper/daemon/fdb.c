@@ -218,9 +218,16 @@ static int port_for(void *ctx, u16 group, int slot)
 	return !group ? d->icls[slot].ifindex : g ? g->bond : 0;
 }
 
+static void ask_for_dump(void *ctx)
+{
+	((struct daemon *)ctx)->fdb_dump_due = true;
+}
+
 void fdb_start(struct daemon *d)
 {
-	static const struct mac_ops ops = { send_claims, has_room, synced, port_for, write_entry };
+	static const struct mac_ops ops = {
+		send_claims, has_room, synced, port_for, write_entry, ask_for_dump
+	};
 
 	d->macs = macs_new(&ops, d, d->config->id);
 	d->fdb_dump_due = true;

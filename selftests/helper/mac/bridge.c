@@ -50,8 +50,8 @@ static bool is_heard(const struct fdb_entry *entry)
 
 void macs_fdb(struct macs *m, const struct fdb_entry *entry)
 {
-	bool room = entry->kind == FDB_PRIVATE || !macs_full(m);
-	struct mac *mac = mac_find(m, entry->key, room && entry->kind != FDB_ABSENT);
+	struct mac *mac = entry->kind == FDB_PRIVATE ? mac_find(m, entry->key, true) :
+			  mac_admit(m, entry->key, entry->kind != FDB_ABSENT);
 
 	if (!mac)
 		return;

@@ -48,6 +48,7 @@ struct mac_ops {
 	int (*port)(void *ctx, u16 group, int slot);
 	/* The result is to come back through macs_fdb(). */
 	void (*write)(void *ctx, u64 key, int port, enum fdb_kind kind);
+	void (*dump)(void *ctx);
 };
 
 struct mac_info {
@@ -85,6 +86,8 @@ bool macs_receive(struct macs *m, int slot, struct reader msg);
 bool macs_run(struct macs *m, u64 now);
 
 u32 macs_count(const struct macs *m);
+
+/* Addresses were turned away. They are fetched once the table has shrunk by an eighth. */
 bool macs_full(const struct macs *m);
 void macs_list(struct macs *m, void (*fn)(void *ctx, const struct mac_info *info), void *ctx);
 

@@ -112,7 +112,7 @@ static void take_claims(struct macs *m, int slot, struct reader body)
 	u64 key;
 
 	while (body.left && get_record(&body, &key, &claim)) {
-		struct mac *mac = mac_find(m, key, claim.stamp && !macs_full(m));
+		struct mac *mac = mac_admit(m, key, claim.stamp);
 
 		if (mac)
 			mac_set_claim(m, mac, slot, claim);
@@ -172,6 +172,18 @@ static bool send_claims(struct macs *m, int slot)
 	return w.len > 1;
 }
 
+/* Not at the first free entry: each try costs a whole table. */
+static void recover_from_overflow(struct macs *m)
+{
+	if (!m->overflowed || macs_count(m) > MAX_MACS - MAX_MACS / 8)
+		return;
+	m->overflowed = false;
+	m->ops->dump(m->ctx);
+	for (int slot = 0; slot < MAX_ICLS; slot++)
+		if (m->peers[slot].state == MAC_LINK_OPEN)
+			send_type(m, slot, SYNC_REQUEST);
+}
+
 bool macs_run(struct macs *m, u64 now)
 {
 	bool more;
@@ -186,6 +198,7 @@ bool macs_run(struct macs *m, u64 now)
 	}
 
 	more = macs_write(m);
+	recover_from_overflow(m);
 	for (int slot = 0; slot < MAX_ICLS; slot++) {
 		int sent = 0;
 

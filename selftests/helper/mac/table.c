@@ -49,6 +49,14 @@ struct mac *mac_find(struct macs *m, u64 key, bool make)
 	return mac;
 }
 
+struct mac *mac_admit(struct macs *m, u64 key, bool make)
+{
+	struct mac *mac = mac_find(m, key, make && macs_count(m) < MAX_MACS);
+
+	m->overflowed |= make && !mac;
+	return mac;
+}
+
 static void visit_node(const void *node, VISIT which, void *ctx)
 {
 	struct visit *visit = ctx;
@@ -127,7 +135,7 @@ u32 macs_count(const struct macs *m)
 
 bool macs_full(const struct macs *m)
 {
-	return macs_count(m) >= MAX_MACS;
+	return m->overflowed;
 }
 
 struct listing {

@@ -47,6 +47,7 @@ struct macs {
 	u32 count;
 	u32 n_private;	/* each port has one in each VLAN, so they do not count */
 	bool dumped;
+	bool overflowed;	/* an address was turned away, and has not been asked for again */
 	struct mac_peer peers[MAX_ICLS];
 	/* What to tell each slot; at MAC_LOCAL, what to write to the bridge. */
 	struct evbuffer *queues[MAX_ICLS + 1];
@@ -56,6 +57,9 @@ typedef void mac_visitor(struct macs *m, struct mac *mac, int slot);
 
 /* NULL if it is absent and not to be made. */
 struct mac *mac_find(struct macs *m, u64 key, bool make);
+
+/* Like mac_find(), but makes it only if there is room. */
+struct mac *mac_admit(struct macs *m, u64 key, bool make);
 void macs_visit(struct macs *m, mac_visitor *visit, int slot);
 
 /* The slot of the newest claim from anywhere but @except, or -1. */

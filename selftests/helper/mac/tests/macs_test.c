@@ -26,6 +26,7 @@ static struct pe {
 	bool full;		/* its sessions have no room */
 	int synced;
 	int deletions;
+	int dumps_asked;
 	u64 clock;
 } pes[PES];
 
@@ -63,6 +64,11 @@ static bool op_has_room(void *pe, int slot)
 static void op_synced(void *pe, int slot)
 {
 	((struct pe *)pe)->synced++;
+}
+
+static void op_dump(void *pe)
+{
+	((struct pe *)pe)->dumps_asked++;
 }
 
 static bool has_slot(const struct pe *pe, int slot)
@@ -115,7 +121,9 @@ static void set_link(int left, enum mac_link state)
 
 static void start(struct pe *pe)
 {
-	static const struct mac_ops ops = { op_send, op_has_room, op_synced, op_port, op_write };
+	static const struct mac_ops ops = {
+		op_send, op_has_room, op_synced, op_port, op_write, op_dump
+	};
 
 	pe->macs = macs_new(&ops, pe, pe - pes + 1);
 	macs_dump_begin(pe->macs);
@@ -362,14 +370,39 @@ static void a_bad_message_changes_nothing(void **state)
 	assert_ports(0, 0, LEFT, LEFT);
 }
 
+/* With addresses that the model does not hold. */
+static void fill(struct pe *pe, u64 count, enum fdb_kind kind)
+{
+	for (u64 n = 0; n < count; n++)
+		macs_fdb(pe->macs,
+			 &(struct fdb_entry){ KEY(ADDRESSES + n), kind, .slot = MAC_LOCAL });
+}
+
 static void the_table_has_a_limit(void **state)
 {
 	macs_fdb(pes[0].macs, &(struct fdb_entry){ KEY(0) - 1, FDB_PRIVATE });
 	assert_int_equal(macs_count(pes[0].macs), 0);
-	for (u64 n = 0; n <= MAX_MACS; n++)
-		macs_fdb(pes[0].macs, &(struct fdb_entry){ KEY(n), FDB_PINNED });
+	fill(&pes[0], MAX_MACS, FDB_PINNED);
+	assert_false(macs_full(pes[0].macs));
+	fill(&pes[0], MAX_MACS + 1, FDB_PINNED);
 	assert_true(macs_full(pes[0].macs));
 	assert_int_equal(macs_count(pes[0].macs), MAX_MACS);
+}
+
+static void what_was_turned_away_is_fetched_later(void **state)
+{
+	pes[0].full = true;
+	fill(&pes[0], MAX_MACS, FDB_PINNED);
+	hear(1, 0, HOST);
+	settle();
+	assert_ports(0, 0, HOST, LEFT);
+
+	fill(&pes[0], MAX_MACS, FDB_ABSENT);
+	pes[0].full = false;
+	settle();
+	assert_ports(0, RIGHT, HOST, LEFT);
+	assert_int_equal(pes[0].dumps_asked, 1);
+	assert_false(macs_full(pes[0].macs));
 }
 
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
@@ -390,6 +423,7 @@ int main(void)
 		TEST(a_dump_finds_what_events_missed),
 		TEST(a_bad_message_changes_nothing),
 		TEST(the_table_has_a_limit),
+		TEST(what_was_turned_away_is_fetched_later),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
