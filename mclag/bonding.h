@@ -34,6 +34,11 @@ static inline const char *mclag_bond_objection(const struct net_device *dev)
 	return NULL;
 }
 
+static inline bool mclag_bond_copies_frames(const struct net_device *dev)
+{
+	return bond_broadcasts_neighbor((const struct bonding *)netdev_priv(dev));
+}
+
 static inline struct bond_up_slave *mclag_bond_tx_slaves(const struct net_device *dev)
 {
 	const struct bonding *bond = netdev_priv(dev);

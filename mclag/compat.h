@@ -25,6 +25,20 @@
 #define netdev_is_netns_immutable(dev)	((dev)->features & NETIF_F_NETNS_LOCAL)
 #endif
 
+#if defined(HAVE_TCX) && defined(CONFIG_NET_XGRESS)
+#define netdev_has_tc_egress(dev)	rcu_access_pointer((dev)->tcx_egress)
+#elif defined(CONFIG_NET_CLS_ACT)
+#define netdev_has_tc_egress(dev)	rcu_access_pointer((dev)->miniq_egress)
+#else
+#define netdev_has_tc_egress(dev)	false
+#endif
+
+#ifdef HAVE_BROADCAST_NEIGHBOR
+#define bond_broadcasts_neighbor(bond)	READ_ONCE((bond)->params.broadcast_neighbor)
+#else
+#define bond_broadcasts_neighbor(bond)	false
+#endif
+
 #ifndef NL_SET_ERR_MSG_FMT_MOD
 /* An extack has no buffer here, and is read after the handler has dropped its
  * locks. Taking turns keeps concurrent refusals apart.

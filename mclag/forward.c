@@ -6,9 +6,11 @@
  * - After the bond, on the slave that it chose, which may be dead or may be
  *   the stand-in. Repairing here leaves the bond's tc and qdisc in force.
  *
- * A healthy frame passes both with a few loads and no store.
+ * A healthy frame passes both with a few loads and no shared store, and skips
+ * a bond that has nothing attached to it.
  */
 #include <linux/jhash.h>
+#include <net/sch_generic.h>
 
 #include "private.h"
 
@@ -192,6 +194,41 @@ static unsigned int steer(struct mclag_group *group, struct sk_buff *skb, int sl
 	return NF_STOLEN;
 }
 
+static struct mclag_member *sole_member(const struct mclag_group *group)
+{
+	return is_power_of_2(READ_ONCE(group->slots)) ? mclag_member_from(group, 0) : NULL;
+}
+
+/* No later hook, tc filter, qdisc or packet socket waits for the bond's frames. */
+static bool is_bare(const struct mclag_group *group, struct net_device *bond)
+{
+	const struct nf_hook_entries *hooks = rcu_dereference(bond->nf_hooks_egress);
+
+	return hooks && hooks->hooks[hooks->num_hook_entries - 1].priv == group &&
+	       !netdev_has_tc_egress(bond) && !dev_nit_active(bond) &&
+	       !mclag_bond_copies_frames(bond) &&
+	       !rcu_dereference(netdev_get_tx_queue(bond, 0)->qdisc)->enqueue;
+}
+
+/* All that a bare bond would do is pick a slave. Doing that here pays for the hooks. */
+static unsigned int skip_bond(struct mclag_group *group, struct net_device *bond,
+			      struct sk_buff *skb)
+{
+	struct mclag_member *member = sole_member(group);
+	struct net_device *slave;
+
+	if (member)
+		slave = mclag_member_works(member) ? member->dev : NULL;
+	else
+		slave = netdev_get_xmit_slave(bond, skb, false);
+	if (!slave || slave == group->dev)
+		return mclag_standin_egress(group, skb, NULL);
+
+	skb->dev = slave;
+	dev_queue_xmit(skb);
+	return NF_STOLEN;
+}
+
 unsigned int mclag_bond_egress(void *priv, struct sk_buff *skb, const struct nf_hook_state *state)
 {
 	struct net_device *bond = state->out;
@@ -219,7 +256,7 @@ unsigned int mclag_bond_egress(void *priv, struct sk_buff *skb, const struct nf_
 			return steer(group, skb, MCLAG_CHOICE_NONE);
 	}
 	if (likely(mclag_bond_will_xmit(bond, group->dev)))
-		return NF_ACCEPT;
+		return is_bare(group, bond) ? skip_bond(group, bond, skb) : NF_ACCEPT;
 	if (READ_ONCE(group->fallback) >= 0 && mclag_bond_has_tx_slave(bond))
 		return NF_ACCEPT;
 	return steer(group, skb, MCLAG_CHOICE_NONE);
@@ -249,7 +286,7 @@ unsigned int mclag_standin_egress(void *priv, struct sk_buff *skb,
 				  const struct nf_hook_state *state)
 {
 	struct mclag_group *group = priv;
-	struct mclag_member *member;
+	struct mclag_member *member = sole_member(group);
 
 	/* The bond's LACPDUs for the stand-in: there is nobody to hear them. */
 	if (mclag_is_slow_protocol(skb)) {
@@ -258,7 +295,6 @@ unsigned int mclag_standin_egress(void *priv, struct sk_buff *skb,
 	}
 
 	/* balance-xor hashes healthy flows here too, and mostly there is no choice. */
-	member = is_power_of_2(READ_ONCE(group->slots)) ? mclag_member_from(group, 0) : NULL;
 	if (member && may_keep_frames(member) && !skb_shared(skb)) {
 		repair(group, member, skb);
 		return NF_STOLEN;

@@ -81,9 +81,9 @@ static const struct net_device_ops standin_ops = {
 static int standin_get_link_ksettings(struct net_device *dev, struct ethtool_link_ksettings *cmd)
 {
 	struct mclag_group *group = netdev_priv(dev);
+	bool in_static_bond = rcu_access_pointer(group->bond) && !group->lacp;
 
-	cmd->base.speed = rcu_access_pointer(group->bond) &&
-		!group->lacp ? SPEED_UNKNOWN : SPEED_10;
+	cmd->base.speed = in_static_bond ? SPEED_UNKNOWN : SPEED_10;
 	cmd->base.duplex = DUPLEX_FULL;
 	cmd->base.port = PORT_OTHER;
 	return 0;

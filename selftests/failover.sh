@@ -86,6 +86,25 @@ test_bonded_icl()
 	verify "over both wires"
 }
 
+# With a filter on it, frames pass through the bond and not around it.
+test_through_the_bond()
+{
+	local pe
+
+	topo || return
+	for pe in pe1 pe2; do
+		tc -n "$NS$pe" -batch - <<-END
+			qdisc add dev g1 clsact
+			filter add dev g1 egress matchall action pass
+		END
+	done
+	streams_everywhere
+	lose_and_regain carrier-lost "pull 1" "plug 1"
+	for pe in pe1 pe2; do
+		tc -n "$NS$pe" qdisc del dev g1 clsact
+	done
+}
+
 test_member_down()
 {
 	topo || return
@@ -306,6 +325,6 @@ test_rtnl_held_xor()
 	rtnl_held mode=balance-xor
 }
 
-tests_run lacp member_down member_released lacp_frozen under_fire both_isolated xor \
-	flapping_dampened plain_bridge_two_groups bonded_icl min_links_lacp min_links_xor \
+tests_run lacp through_the_bond member_down member_released lacp_frozen under_fire both_isolated \
+	xor flapping_dampened plain_bridge_two_groups bonded_icl min_links_lacp min_links_xor \
 	flapping_unseen rtnl_held_lacp rtnl_held_xor

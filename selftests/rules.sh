@@ -9,30 +9,69 @@ xor()
 	topo mode=balance-xor "$@"
 }
 
-# In balance-xor, half of these are hashed to the stand-in and then repaired.
-test_bond_rules_apply()
+# bond_rule_applies "SET-UP..." "UNDO...", each given a PE. The rule drops VLAN 10.
+bond_rule_applies()
 {
-	local pe
-
 	xor || return
-	for pe in pe1 pe2; do
-		tc -n "$NS$pe" -batch - <<-END
-			qdisc add dev g1 clsact
-			filter add dev g1 egress protocol 802.1Q flower vlan_id 10 action drop
-		END
-		drop_at $pe g1 egress ip length 1500
-	done
+	$1 pe1
+	$1 pe2
 	stream allowed h1 "$(ce_mac)" "ce legs"
-	stream by-tc h1 "$(ce_mac)" "" vid 10
-	stream by-nft h1 "$(ce_mac)" "" len 1514
+	stream dropped h1 "$(ce_mac)" "" vid 10
 	verify "healthy"
-	check_that repaired "$(field 1 repaired)" -gt 0
 
-	tc -n "${NS}pe1" qdisc del dev g1 clsact
-	undrop pe1
+	$2 pe1
 	pull 1
 	verify "by the peer's member"
-	cleanup
+	$2 pe2
+	plug 1
+}
+
+tc_drop()
+{
+	tc -n "$NS$1" -batch - <<-END
+		qdisc add dev g1 clsact
+		filter add dev g1 egress protocol 802.1Q flower vlan_id 10 action drop
+	END
+}
+
+tc_undrop()
+{
+	tc -n "$NS$1" qdisc del dev g1 clsact
+}
+
+# In balance-xor, half of the frames are hashed to the stand-in and then repaired.
+test_bond_tc_applies()
+{
+	bond_rule_applies tc_drop tc_undrop
+	check_that repaired "$(field 1 repaired)" -gt 0
+}
+
+nft_drop()
+{
+	drop_at "$1" g1 egress vlan id 10
+}
+
+test_bond_nft_applies()
+{
+	bond_rule_applies nft_drop undrop
+	PRIORITY=2147483647 bond_rule_applies nft_drop undrop
+}
+
+test_bond_qdisc_and_taps_apply()
+{
+	xor || return
+	tc -n "${NS}pe1" qdisc add dev g1 root netem loss 100%
+	stream dropped h1 "$(ce_mac)" ""
+	verify "with a qdisc"
+	tc -n "${NS}pe1" qdisc del dev g1 root
+
+	probe clear
+	spawn_in pe1 tap tcpdump -Z root -lnqi g1 -c 15 ether src "$(host_mac 1)"
+	await logged tap listening
+	stream seen h1 "$(ce_mac)" "ce legs"
+	verify "with a tap"
+	await logged tap "^15 packets captured"
+	reap tap
 }
 
 icl_counter()
@@ -222,6 +261,6 @@ test_hold()
 	verify released
 }
 
-tests_run bond_rules_apply forged_mark forged_mark_plain_bridge own_vlan bond_keeps_its_traits \
-	link_local_stays_local lacp_lookalike_is_data no_lacp_no_forwarding \
-	chain_and_hop_limit hold
+tests_run bond_tc_applies bond_nft_applies bond_qdisc_and_taps_apply forged_mark \
+	forged_mark_plain_bridge own_vlan bond_keeps_its_traits link_local_stays_local \
+	lacp_lookalike_is_data no_lacp_no_forwarding chain_and_hop_limit hold

@@ -369,7 +369,7 @@ drop_at()
 	inside "$1" nft -f - <<-END
 		table netdev drop_all {
 			chain $2_$3 {
-				type filter hook $3 device $2 priority 0
+				type filter hook $3 device $2 priority ${PRIORITY:-0}
 				${*:4} drop
 			}
 		}

@@ -45,33 +45,55 @@ measure_arms()
 	done
 }
 
+healthy_rows()
+{
+	local kind
+
+	measure_arms "$1" flush backup mclag
+	row "$1: a bare bond, frames/s" "$(stats "$1 frames flush")"
+	for kind in frames tcp; do
+		row "    $kind, to a bare bond" "$(ratios "$1 $kind mclag" "$1 $kind flush")"
+		row "    $kind, to backup_port" "$(ratios "$1 $kind mclag" "$1 $kind backup")"
+	done
+}
+
+redirected_rows()
+{
+	local kind
+
+	ipn ce link set group 1 down
+	for i in 1 2; do
+		bridgen pe$i fdb replace "$(ce_mac)" dev g1 master static vlan 1
+	done
+	STATE=active-member measure_arms "$1" backup mclag
+	for kind in frames tcp; do
+		row "$1: $kind, to backup_port" "$(ratios "$1 $kind mclag" "$1 $kind backup")"
+	done
+}
+
+forwarding_wires()
+{
+	wires "$@"
+	for i in 1 2; do
+		bridgen pe$i vlan del dev g1 vid 20
+	done
+	spawn_in ce iperf iperf3 -s
+	[[ ${T[mode]} != 802.3ad ]] || { await collects 1 && await collects 2; }
+}
+
 bench_forwarding()
 {
-	local mode kind
+	local mode
 
 	for mode in 802.3ad balance-xor; do
 		echo "Forwarding, $mode: mclag as a ratio of the stock kernel"
-		wires mode=$mode
-		for i in 1 2; do
-			bridgen pe$i vlan del dev g1 vid 20
-		done
-		spawn_in ce iperf iperf3 -s
-		[[ $mode != 802.3ad ]] || { await collects 1 && await collects 2; }
-		measure_arms $mode flush backup mclag
-		row "a bare bond, frames/s" "$(stats "$mode frames flush")"
-		for kind in frames tcp; do
-			row "healthy $kind, to a bare bond" "$(ratios "$mode $kind mclag" "$mode $kind flush")"
-			row "healthy $kind, to backup_port" "$(ratios "$mode $kind mclag" "$mode $kind backup")"
-		done
-
-		ipn ce link set pe1g1m1 down
-		for i in 1 2; do
-			bridgen pe$i fdb replace "$(ce_mac)" dev g1 master static vlan 1
-		done
-		STATE=active-member measure_arms "$mode redirected" backup mclag
-		for kind in frames tcp; do
-			row "redirected $kind, to backup_port" \
-				"$(ratios "$mode redirected $kind mclag" "$mode redirected $kind backup")"
-		done
+		SAMPLES=()
+		forwarding_wires mode=$mode
+		healthy_rows "one member"
+		redirected_rows redirected
+		forwarding_wires mode=$mode members=2
+		healthy_rows "two members"
+		tc -n "${NS}pe1" qdisc add dev g1 root pfifo
+		healthy_rows "two members and a qdisc"
 	done
 }

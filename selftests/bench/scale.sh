@@ -3,8 +3,8 @@
 #
 # Many addresses and many groups, with mclagd.
 
-# At most 1021: a bridge has 1,023 ports. So many take very long to build in emulation.
-read -ra GROUP_COUNTS <<< "${GROUP_COUNTS:-1 100 250}"
+# At most 1021: a bridge has 1,023 ports.
+read -ra GROUP_COUNTS <<< "${GROUP_COUNTS:-1 100 1021}"
 
 peak_mib()
 {
@@ -101,10 +101,11 @@ bench_move()
 	row "a move is followed by the peer, ms" "$(stats move %.1f)"
 }
 
-# From pe1's first transition to the last of pe2's "serving" lines, by tracepoint.
+# time_to_serving NAME "FAIL..." GROUPS: by tracepoint, from pe1's first and last
+# transition to the last of pe2's "serving" lines
 time_to_serving()
 {
-	local tracing=/sys/kernel/tracing
+	local tracing=/sys/kernel/tracing first last line
 
 	echo "common_pid == ${PIDS[pe2]} && fd == 2" > $tracing/events/syscalls/sys_enter_write/filter
 	echo 'state == 1' > $tracing/events/mclag/mclag_group_state/filter
@@ -115,10 +116,14 @@ time_to_serving()
 	$2
 	until nap 1; (($(grep -c "relay serving" "$WORK/pe2.log") >= $3)); do :; done
 	echo 0 > $tracing/events/enable
-	sample "$1" "$(awk -v line="$(grep -n "relay serving" "$WORK/pe2.log" | tail -n 1 | cut -d: -f1)" '
+	line=$(grep -n "relay serving" "$WORK/pe2.log" | tail -n 1 | cut -d: -f1)
+	read -r first last < <(awk -v line="$line" '
 		!/^#/ { for (i = 1; $i !~ /^[0-9.]+:$/; i++); at = $i + 0 }
-		/mclag_group_state/ && !from { from = at }
-		/sys_write/ && ++writes == line { printf "%d", (at - from) * 1e6 }' $tracing/trace)"
+		/mclag_group_state/ { last = at; if (!first) first = at }
+		/sys_write/ && ++writes == line { printf "%d %d\n", (at - first) * 1e6, (at - last) * 1e6 }
+		' $tracing/trace)
+	sample "$1 first" "$first"
+	sample "$1 last" "$last"
 }
 
 all_legs()
@@ -161,7 +166,8 @@ group_failures()
 		all_legs up
 		await all_operational
 	done
-	row "    first link loss to the last Serving, us" "$(stats "$1 serving")"
+	row "    to the last Serving from the first link loss, us" "$(stats "$1 serving first")"
+	row "    from the last link loss, us" "$(stats "$1 serving last")"
 
 	fdb_batch "$1" '"g" i + 1' static | bridgen pe1 -batch -
 	probe tap all "${NS}ce" any

@@ -70,7 +70,8 @@ timeout --foreground "${TIMEOUT:-1500}" qemu-system-x86_64 -nodefaults -display 
 	-virtfs "local,path=$job,mount_tag=job,security_model=none" < /dev/null | cat || true
 
 cp -r "$job/out/." "$top/build/out"
-splat='BUG:|WARNING:|UBSAN:|INFO: |Kernel panic|kmemleak: .* new|unregister_netdevice: waiting|Dead loop|ref_tracker:'
+splat='BUG:|: [0-9]{4} \[#|WARNING:|UBSAN:|INFO: |Kernel panic|kmemleak: .* new'
+splat+='|unregister_netdevice: waiting|Dead loop|ref_tracker:'
 if [ ! -s "$job/status" ] || grep -qE "$splat" "$job/console"; then
 	echo "not ok - the $name kernel complained, or did not finish:"
 	grep -m1 -B5 -A120 -E "$splat" "$job/console" || tail -n 40 "$job/console"

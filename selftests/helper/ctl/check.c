@@ -24,9 +24,8 @@ int check_show(char **argv)
 		json_object_array_add(rows, row);
 		table_row(&table, health, "%s\t%s\t%s\t%s\t%s\t%s",
 			  json_get(row, "group") ? json_str(row, "group") : "-",
-			  json_str(row, "setting"),
-			  json_str(row, "peer"), json_str(row, "local"), json_str(row, "remote"),
-			  json_str(row, "result"));
+			  json_str(row, "setting"), json_str(row, "peer"), json_str(row, "local"),
+			  json_str(row, "remote"), json_str(row, "result"));
 	}
 	if (options.json)
 		print_json(rows);

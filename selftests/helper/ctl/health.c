@@ -183,8 +183,7 @@ struct json_object *overview_gather(u8 omit)
 	json_for_each(icl, json_get(overview, "icls"))
 		if (!json_bool(icl, "alive"))
 			judge(overview, attended ? HEALTH_DEGRADED : HEALTH_CRITICAL,
-			      "ICL %s is down",
-			      json_str(icl, "ifname"));
+			      "ICL %s is down", json_str(icl, "ifname"));
 
 	json_set(overview, "groups", groups_gather(0, omit));
 	json_for_each(group, json_get(overview, "groups")) {

@@ -27,6 +27,7 @@ static void print_node(const struct json_object *overview)
 static void print_peer(const struct json_object *peer)
 {
 	struct json_object *icl = json_get(peer, "icl"), *session = json_get(peer, "session");
+	const char *trouble = json_get(session, "last_error") ? "last_error" : "ldp";
 	struct json_object *backup = json_get(peer, "backup");
 	struct table table = {};
 
@@ -39,9 +40,7 @@ static void print_peer(const struct json_object *peer)
 		table_row(&table, good_if(json_bool(session, "up")), "  Session\t%s\t%s, %s%s",
 			  json_bool(session, "up") ? "up" : "down", json_str(session, "address"),
 			  json_bool(session, "synced") ? "synced" : "not synced; ",
-			  json_bool(session, "synced") ? "" :
-			  json_str(session,
-				   json_get(session, "last_error") ? "last_error" : "ldp"));
+			  json_bool(session, "synced") ? "" : json_str(session, trouble));
 	}
 	if (backup)
 		table_row(&table, good_if(json_bool(backup, "alive")), "  Backup\t%s\t%s",

@@ -2,6 +2,13 @@
 /* The domain as this PE knows it, and the paths that its own frames take. */
 #include "ctl/ctl.h"
 
+static const char *link_state(const struct json_object *end, const struct json_object *back)
+{
+	if (!json_bool(end, "alive") || !json_bool(back, "alive"))
+		return "down";
+	return json_bool(end, "blocked") || json_bool(back, "blocked") ? "blocked" : "forwarding";
+}
+
 /* Each ICL once, from the records of its two ends. */
 static struct json_object *list_links(const struct json_object *overview)
 {
@@ -16,16 +23,10 @@ static struct json_object *list_links(const struct json_object *overview)
 					    from);
 			if (back && to < from)
 				continue;
-			back = back ?: end;
 			link = json_append(links);
 			json_set_uint(link, "from", from);
 			json_set_uint(link, "to", to);
-			json_set_str(link, "state",
-				     !json_bool(end, "alive") ||
-				     !json_bool(back, "alive") ? "down" :
-				     json_bool(end, "blocked") ||
-				     json_bool(back, "blocked") ? "blocked" :
-				     "forwarding");
+			json_set_str(link, "state", link_state(end, back ?: end));
 		}
 	}
 	return links;

@@ -154,9 +154,9 @@ void icls_forget_unused(struct daemon *d)
 	struct reading reading = dump(d);
 
 	for (unsigned int i = 0; i < reading.n_strays; i++) {
-		mnl_attr_put_u32(family_begin(&d->module, MCLAG_CMD_ICL_DEL, 0),
-				 MCLAG_A_ICL_IFINDEX,
-				 reading.strays[i]);
+		struct nlmsghdr *nlh = family_begin(&d->module, MCLAG_CMD_ICL_DEL, 0);
+
+		mnl_attr_put_u32(nlh, MCLAG_A_ICL_IFINDEX, reading.strays[i]);
 		nl_talk(&d->module.nl, NULL, NULL);
 	}
 }

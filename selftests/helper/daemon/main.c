@@ -30,9 +30,9 @@ void daemon_wake(struct daemon *d)
 
 void daemon_watch(struct daemon *d, struct nl *nl, event_callback_fn fn)
 {
-	event_add(must(event_new(d->base, mnl_socket_get_fd(nl->socket), EV_READ | EV_PERSIST, fn,
-				 d)),
-		  NULL);
+	int fd = mnl_socket_get_fd(nl->socket);
+
+	event_add(must(event_new(d->base, fd, EV_READ | EV_PERSIST, fn, d)), NULL);
 }
 
 /* Logs an error once, however often it is met. */
