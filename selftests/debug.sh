@@ -4,6 +4,18 @@
 # What needs the debug kernel: KUnit, and allocations that fail.
 source "$(dirname "$0")/topo.sh"
 
+test_checkers_are_on()
+{
+	local module
+
+	module=$(modinfo -n mclag)
+	holds grep -q __asan_load "$module"
+	holds grep -q __ubsan_handle "$module"
+	holds says 'KernelAddressSanitizer initialized' dmesg
+	holds grep -qE 'debug_locks: +1' /proc/lockdep_stats
+	check cat /sys/kernel/debug/kmemleak
+}
+
 kunit_suite()
 {
 	check modprobe mclag_kunit || return
@@ -32,4 +44,4 @@ test_allocation_failures()
 	echo "# ${OUT//$'\n'/; }"
 }
 
-tests_run "${SUITES[@]/#/kunit_}" allocation_failures
+tests_run checkers_are_on "${SUITES[@]/#/kunit_}" allocation_failures

@@ -86,6 +86,26 @@ test_bonded_icl()
 	verify "over both wires"
 }
 
+# The sender is kept on one CPU, so only the receiver's hash can use the other.
+test_spread_over_cpus()
+{
+	local cpu
+
+	topo mode=balance-xor || return
+	check taskset -p 1 "$PROBE_PID"
+	check ip netns exec "${NS}pe2" sh -c 'echo 3 > /sys/class/net/to1/queues/rx-0/rps_cpus'
+	stream flows h1 "$(ce_mac)" "ce legs"
+	pull 1
+	for cpu in 0 1; do
+		drop_at pe2 g1m1 egress meta cpu $cpu
+		flow 64
+		verify_lossy "without CPU $cpu"
+		check_that "frames on CPU $cpu" $LOST -gt 15
+		undrop pe2
+	done
+	cleanup
+}
+
 # With a filter on it, frames pass through the bond and not around it.
 test_through_the_bond()
 {
@@ -326,5 +346,5 @@ test_rtnl_held_xor()
 }
 
 tests_run lacp through_the_bond member_down member_released lacp_frozen under_fire both_isolated \
-	xor flapping_dampened plain_bridge_two_groups bonded_icl min_links_lacp min_links_xor \
-	flapping_unseen rtnl_held_lacp rtnl_held_xor
+	xor flapping_dampened spread_over_cpus plain_bridge_two_groups bonded_icl min_links_lacp \
+	min_links_xor flapping_unseen rtnl_held_lacp rtnl_held_xor

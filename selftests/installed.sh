@@ -185,6 +185,11 @@ test_networkd()
 	check systemctl start mclagd
 	start_traffic
 
+	# networkd sets the member down and up, and the CE may be sending into it.
+	probe clear
+	stream known h1 "$(ce_mac)" "ce legs"
+	stream flood h1 $BROADCAST "ce legs h2"
+	flow
 	touch /etc/systemd/network/*
 	check networkctl reload
 	await says 'g1 +bond +enslaved +configured' networkctl list

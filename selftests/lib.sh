@@ -75,14 +75,17 @@ holds()
 	"$@" || fail "not so: $*: ${OUT//$'\n'/ | }"
 }
 
-# await CONDITION...: within $PATIENCE seconds
+# await CONDITION...: within $PATIENCE seconds. Looking is costly in emulation,
+# so it pauses for as long as a look took, and a little longer.
 await()
 {
-	local deadline=$((SECONDS + PATIENCE))
+	local deadline=$((SECONDS + PATIENCE)) began pause
 
-	until "$@"; do
+	until began=${EPOCHREALTIME/./} && "$@"; do
 		((SECONDS < deadline)) || fail "timed out: $*: ${OUT//$'\n'/ | }" || return
-		nap 0.25
+		pause=$((${EPOCHREALTIME/./} - began + 250000))
+		printf -v pause %d.%06d $((pause / 1000000)) $((pause % 1000000))
+		nap "$pause"
 	done
 }
 

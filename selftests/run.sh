@@ -9,13 +9,13 @@ set -u
 here=$(dirname "$(realpath "$0")")
 logs=$here/../build/logs
 
-# The longest first. Those of the host run before any guest.
-SUITES=(host/lint host/unit host/fuzz
-	host/package 6.12/survive 6.12/operate debug/failover debug/teardown debug/chaos
-	6.12/relay 6.12/failover 6.1/failover debug/rules debug/netlink 6.12/pair
+# The longest first, but those of the debug kernel only once it has had time to build.
+SUITES=(host/lint host/package 6.12/survive 6.12/operate 6.12/relay 6.12/pair
+	6.12/failover 6.1/failover host/unit host/fuzz
+	debug/failover debug/teardown debug/chaos debug/rules debug/netlink debug/debug
 	"6.1/pair:quiet_ce_mark moves ageing floods_with_encap_none"
 	6.12/interop 6.12/teardown 6.1/teardown 6.12/rules 6.1/rules 6.12/netlink 6.1/netlink
-	debug/debug 6.12/cli)
+	6.12/cli)
 
 # Prints its log in one piece, with a failure added if it would show none.
 run()
@@ -56,19 +56,24 @@ export KERNEL_SOURCE
 rm -rf "$logs"
 mkdir -p "$logs"
 
-# Compilers and guests apart: a starved guest misses its heartbeats.
-for kernel in 6.1 6.12 debug; do
+for kernel in 6.1 6.12; do
 	[[ " ${chosen[*]}" != *" $kernel/"* ]] || "$here/vm/module.sh" $kernel || exit
 done
+
+# Compilers get what the guests leave: a starved guest misses its heartbeats.
+(
+	renice -n 19 $BASHPID > /dev/null
+	[[ " ${chosen[*]}" != *" debug/"* ]] || "$here/vm/module.sh" debug
+	for suite in "${chosen[@]}"; do
+		[[ $suite != host/lint* ]] || run "$suite"
+	done
+) &
+compilers=$!
 for suite in "${chosen[@]}"; do
-	if [[ $suite == host/* && $suite != host/package* ]]; then
-		run "$suite"
-		continue
-	fi
-	while (($(jobs -rp | wc -l) >= ${JOBS:-$(nproc) + 1})); do
+	while (($(jobs -rp | grep -cvx $compilers) >= ${JOBS:-$(nproc) + 1})); do
 		wait -n
 	done
-	run "$suite" &
+	[[ $suite == host/lint* ]] || run "$suite" &
 done
 wait
 

@@ -22,7 +22,7 @@ pktgen()
 # tcp NAME: samples Mbit/s
 tcp()
 {
-	sample "$1" "$(inside h1 iperf3 -c 203.0.113.101 -n 40M -f m | awk '/receiver/ { print $7 }')"
+	sample "$1" "$(inside h1 iperf3 -c 203.0.113.101 -n 100M -w 256K -f m | awk '/receiver/ { print $7 }')"
 }
 
 # measure_arms NAME ARM...: interleaved, in an order that turns

@@ -79,14 +79,23 @@ fetch_source()
 
 build_debug()
 {
+	# Under emulation, checking the rest as well would slow every process start.
+	# shellcheck disable=SC2016
+	local sanitized='$(if $(filter net/% drivers/net/% lib/%,$(obj)/),,n)'
 	local dir=$1 source kmake
 
 	source=$("$0" source)
-	kmake=(make -s -C "$source" O="$dir/build")
-	echo "Building the debug kernel; this takes about ten minutes, once."
+	kmake=(make -s -C "$source" O="$dir/build" {KASAN,UBSAN}_SANITIZE="$sanitized")
+	echo "Building the debug kernel; this takes some minutes, once."
 	"${kmake[@]}" tinyconfig > /dev/null
 	cat "$here/debug.config" >> "$dir/build/.config"
 	"${kmake[@]}" olddefconfig 2> /dev/null
+
+	# Kconfig drops an option whose dependencies are not met, without a word.
+	if grep ^CONFIG_ "$here/debug.config" | grep -vxFf "$dir/build/.config"; then
+		echo "The kernel would lack those options."
+		exit 1
+	fi
 	"${kmake[@]}" -j"$(nproc)" bzImage modules
 	"${kmake[@]}" INSTALL_MOD_PATH="$dir" modules_install
 	ln -s build/arch/x86/boot/bzImage "$dir/vmlinuz"

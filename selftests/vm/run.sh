@@ -56,7 +56,9 @@ fi
 # the timers cannot be calibrated without it.
 quick="norandmaps mitigations=off acpi=noirq no_timer_check tsc=reliable"
 
-cpus=(-accel "${ACCEL:-tcg,thread=multi}" -smp 2)
+# With a thread for each CPU, QEMU 7.2 runs stale code as the kernel patches its
+# own text, and the guest dies of an int3.
+cpus=(-accel "${ACCEL:-tcg,thread=single}" -smp 2)
 [[ ${ACCEL-} != icount ]] || cpus=(-icount "shift=0,sleep=off")
 
 timeout --foreground "${TIMEOUT:-1500}" qemu-system-x86_64 -nodefaults -display none -no-reboot \
