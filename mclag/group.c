@@ -103,7 +103,7 @@ void mclag_group_get_paths(const struct mclag_group *group, const struct net_dev
 		if (icl->dev == except)
 			continue;
 		list->dev[list->count] = icl->dev;
-		list->reach[list->count++] = path->reach;
+		list->reach[list->count++] = READ_ONCE(path->reach);
 	}
 }
 
@@ -140,6 +140,21 @@ put:
 		if (icls[i])
 			mclag_icl_put(icls[i]);
 	return err;
+}
+
+/* Needs only RCU, so an ICL may have gone since @list was made. */
+void mclag_group_set_reach(struct mclag_group *group, const struct mclag_path_list *list)
+{
+	struct mclag_path *path;
+	struct mclag_icl *icl;
+	unsigned int i;
+
+	spin_lock_bh(&group->lock);
+	mclag_for_each_path(path, icl, group)
+		for (i = 0; i < list->count; i++)
+			if (list->dev[i] == icl->dev)
+				WRITE_ONCE(path->reach, list->reach[i]);
+	spin_unlock_bh(&group->lock);
 }
 
 static void group_forget_lacp(struct mclag_group *group)
@@ -182,9 +197,10 @@ void mclag_group_configure(struct mclag_group *group, const struct mclag_config 
 	*old = *config;
 	old->hold = hold;
 	WRITE_ONCE(group->steady, false);
+	mclag_group_update_open(group);
 	spin_unlock_bh(&group->lock);
 
-	mclag_group_follow_bond(group, false);
+	mclag_monitor_report(group);
 }
 
 static void group_set_fit(struct mclag_group *group, bool up)

@@ -110,7 +110,11 @@ static int parse_device(struct genl_info *info, const struct nlattr *attr, const
 {
 	if (!attr)
 		return mclag_refuse(info->extack, -EINVAL, "the %s's ifindex is needed", role);
-	*dev = __dev_get_by_index(genl_info_net(info), nla_get_u32(attr));
+
+	/* It lasts as long as the caller's RTNL or RCU. */
+	rcu_read_lock();
+	*dev = dev_get_by_index_rcu(genl_info_net(info), nla_get_u32(attr));
+	rcu_read_unlock();
 	if (*dev)
 		return 0;
 	NL_SET_BAD_ATTR(info->extack, attr);
@@ -138,6 +142,11 @@ static int parse_paths(struct genl_info *info, struct mclag_path_list *list)
 	return 0;
 }
 
+static bool same_icls(const struct mclag_path_list *a, const struct mclag_path_list *b)
+{
+	return a->count == b->count && !memcmp(a->dev, b->dev, a->count * sizeof(*a->dev));
+}
+
 /* @bond and @list come in as the group has them, and leave as it is to. */
 static int parse_topology(struct genl_info *info, struct net_device **bond,
 			  struct mclag_path_list *list)
@@ -156,8 +165,7 @@ static int parse_topology(struct genl_info *info, struct net_device **bond,
 		return err;
 
 	/* A fault that has arisen since must not stand in the way of a hold. */
-	if (*bond == old_bond && list->count == old_list.count &&
-	    !memcmp(list->dev, old_list.dev, list->count * sizeof(*list->dev)))
+	if (*bond == old_bond && same_icls(list, &old_list))
 		return 0;
 
 	if (old_bond && *bond != old_bond)
@@ -267,9 +275,37 @@ static int group_set(struct genl_info *info)
 
 	for (i = 0; i < old_list.count; i++)
 		mclag_icl_put(mclag_icl_find(group->mn, old_list.dev[i]->ifindex));
-	if (list.count != old_list.count || memcmp(list.dev, old_list.dev, sizeof(list.dev)))
+	if (!same_icls(&list, &old_list)) {
+		mclag_group_follow_bond(group, false);
 		mclag_recheck_later(group->mn, group);
+	}
 	return err;
+}
+
+/* Under RCU. -EAGAIN if the request is about devices too. */
+static int group_tune(struct genl_info *info)
+{
+	struct mclag_path_list list = {}, old_list = {};
+	struct mclag_config config;
+	struct mclag_group *group;
+	int err;
+
+	if (info->attrs[MCLAG_A_GROUP_BOND] || info->attrs[MCLAG_A_GROUP_IFNAME])
+		return -EAGAIN;
+	err = find_group(info, &group);
+	if (err)
+		return err;
+	config = group->config;
+	err = parse_config(info, &config) ?: parse_paths(info, &list);
+	if (err)
+		return err;
+	mclag_group_get_paths(group, NULL, &old_list);
+	if (list.count && !same_icls(&list, &old_list))
+		return -EAGAIN;
+
+	mclag_group_set_reach(group, &list);
+	mclag_group_configure(group, &config, info->attrs[MCLAG_A_GROUP_HOLD]);
+	return 0;
 }
 
 static int group_del(struct genl_info *info)
@@ -358,6 +394,22 @@ static int change_doit(struct sk_buff *skb, struct genl_info *info)
 	return err;
 }
 
+/* A hold or a reach bit does not wait for RTNL: a failing NIC's driver may have it. */
+static int group_set_doit(struct sk_buff *skb, struct genl_info *info)
+{
+	struct mclag_net *mn = mclag_pernet(genl_info_net(info));
+	int err;
+
+	mutex_lock(&mn->set_lock);
+	rcu_read_lock();
+	err = group_tune(info);
+	rcu_read_unlock();
+	if (err == -EAGAIN)
+		err = change_doit(skb, info);
+	mutex_unlock(&mn->set_lock);
+	return err;
+}
+
 static int lease_set_doit(struct sk_buff *skb, struct genl_info *info)
 {
 	struct nlattr **tb = info->attrs;
@@ -389,7 +441,7 @@ static const struct genl_ops ops[] = {
 		.dumpit = mclag_icl_get_dumpit,
 	},
 	CHANGE_OP(MCLAG_CMD_GROUP_NEW, change_doit, group_policy, MCLAG_A_GROUP_YIELD_FLOODS),
-	CHANGE_OP(MCLAG_CMD_GROUP_SET, change_doit, group_policy, MCLAG_A_GROUP_YIELD_FLOODS),
+	CHANGE_OP(MCLAG_CMD_GROUP_SET, group_set_doit, group_policy, MCLAG_A_GROUP_YIELD_FLOODS),
 	CHANGE_OP(MCLAG_CMD_GROUP_DEL, change_doit, id_policy, MCLAG_A_GROUP_ID),
 	CHANGE_OP(MCLAG_CMD_ICL_SET, change_doit, icl_policy, MCLAG_A_ICL_HEARTBEAT),
 	CHANGE_OP(MCLAG_CMD_ICL_DEL, change_doit, icl_policy, MCLAG_A_ICL_IFINDEX),

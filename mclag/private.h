@@ -31,6 +31,8 @@
  * @groups: by id
  * @bonds: groups by their bond's ifindex
  * @n_groups: how many there are
+ * @set_lock: keeps requests from reading and writing back a group's config at
+ *	once; taken before RTNL
  * @icls: every struct mclag_icl
  * @bridges: a struct mclag_bridge for each master of an ICL
  * @recheck: does under RTNL what cannot be done where the need arises
@@ -45,6 +47,7 @@ struct mclag_net {
 	struct xarray groups;
 	struct xarray bonds;
 	unsigned int n_groups;
+	struct mutex set_lock;	/* see above */
 	struct list_head icls;
 	struct list_head bridges;
 	struct work_struct recheck;
@@ -130,7 +133,7 @@ struct mclag_icl {
 /**
  * struct mclag_path - one ICL, as one group sees it
  * @icl: NULL if the slot is empty
- * @reach: the helper's word that the CE lies this way
+ * @reach: the helper's word that the CE lies this way; under the group's lock
  * @dead_end: the far module's word that it does not; under the group's lock
  * @told_dead_end: our last word to it; under the group's lock
  * @heard: when it last said so; under the group's lock
@@ -187,13 +190,13 @@ struct mclag_member {
 	struct rcu_head rcu;
 };
 
-/* One for each settable attribute; written under RTNL and the group's lock. */
+/* One for each settable attribute; written under the group's lock. */
 struct mclag_config {
 	u32 min_links;
 	u32 hold_time;
 	struct mclag_damp_config damp;
 	u32 hop_limit;
-	u32 hold;	/* the watchdog writes it without RTNL */
+	u32 hold;	/* the watchdog writes it without set_lock */
 	u32 lacp_node;
 	u32 lacp_fallback;
 	u32 pass_floods;
@@ -435,6 +438,7 @@ void mclag_group_unbind(struct mclag_group *group);
 void mclag_group_get_paths(const struct mclag_group *group, const struct net_device *except,
 			   struct mclag_path_list *list);
 int mclag_group_set_paths(struct mclag_group *group, const struct mclag_path_list *list);
+void mclag_group_set_reach(struct mclag_group *group, const struct mclag_path_list *list);
 void mclag_group_configure(struct mclag_group *group, const struct mclag_config *config,
 			   bool set_hold);
 void mclag_group_follow_bond(struct mclag_group *group, bool going_down);

@@ -328,6 +328,7 @@ rtnl_held()
 	deadline=$((SECONDS + PATIENCE))
 	until carrier_fell "$counter" "$falls" || ((SECONDS > deadline)); do :; done
 	RATE=500 flow 10
+	check ctl pe1 group set 1 hold-time 900
 	holds kill -0 "${PIDS[hog]}"
 	verify "with RTNL held"
 	reap hog 0

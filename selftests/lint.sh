@@ -16,8 +16,8 @@ files()
 # silent COMMAND...: it succeeds and prints nothing
 silent()
 {
-	if ! "$@" > "$WORK/output.log" 2>&1 || [[ -s $WORK/output.log ]]; then
-		VERBOSE=200
+	if ! "$@" > "$WORK/output" 2>&1 || [[ -s $WORK/output ]]; then
+		sed 's/^/#   /; 200q' "$WORK/output"
 		fail "$1 objects"
 	fi
 }

@@ -31,7 +31,7 @@ make -s -C "$kernel/build" M="$out" -j"$(nproc)" "$@" modules 2>&1 |
 if [ -n "$(find "$out" -name '*.ko' -type f -newer "$modules/modules.dep" 2>&1)" ]; then
 	rm -rf "$out/root"
 	mkdir -p "$modules/updates"
-	find "$kernel/lib/modules/$release/kernel" -name '*.ko' -exec ln -s -t "$modules" {} +
+	find "$kernel/lib/modules/$release" -name '*.ko' -exec ln -s -t "$modules" {} +
 	cp "$kernel/lib/modules/$release"/modules.{order,builtin,builtin.modinfo} "$modules"
 	find "$out" -name '*.ko' -type f -exec ln -s -t "$modules/updates" {} +
 	depmod -b "$out/root" "$release"
