@@ -30,13 +30,13 @@
 #elif defined(CONFIG_NET_CLS_ACT)
 #define netdev_has_tc_egress(dev)	rcu_access_pointer((dev)->miniq_egress)
 #else
-#define netdev_has_tc_egress(dev)	false
+#define netdev_has_tc_egress(dev)	((void)(dev), false)
 #endif
 
 #ifdef HAVE_BROADCAST_NEIGHBOR
 #define bond_broadcasts_neighbor(bond)	READ_ONCE((bond)->params.broadcast_neighbor)
 #else
-#define bond_broadcasts_neighbor(bond)	false
+#define bond_broadcasts_neighbor(bond)	((void)(bond), false)
 #endif
 
 #ifndef NL_SET_ERR_MSG_FMT_MOD
