@@ -77,6 +77,8 @@ static void update(struct mclag_icl *icl, bool news)
 		 (icl->missed <= HEARTBEAT_MISSES && icl->peer_flags & MCLAG_BEAT_HEARS));
 	changed = alive != icl->alive;
 	WRITE_ONCE(icl->alive, alive);
+	if (icl->peer_flags && !mclag_link_is_up(icl->dev))
+		WRITE_ONCE(icl->unheard, true);
 	if (alive)
 		icl->contested = true;
 	else if (icl->ring)
@@ -126,6 +128,7 @@ static void receive_heartbeat(struct mclag_icl *icl, const struct mclag_beacon *
 	greet = icl->heartbeat && icl->missed > HEARTBEAT_MISSES;
 	news = beacon->flags != icl->peer_flags;
 	WRITE_ONCE(icl->missed, 0);
+	WRITE_ONCE(icl->unheard, false);
 	WRITE_ONCE(icl->peer_flags, beacon->flags);
 	icl->peer_rank = be64_to_cpu(beacon->rank);
 	spin_unlock(&icl->lock);
@@ -189,6 +192,9 @@ void mclag_beacon_set_interval(struct mclag_icl *icl, u32 heartbeat)
 		/* What was heard while nothing counted the misses may be old. */
 		WRITE_ONCE(icl->missed, HEARTBEAT_MISSES + 1);
 		icl->contested = false;
+
+		/* Groups that did without heartbeats so far have a peer that may still. */
+		WRITE_ONCE(icl->unheard, icl->users == 1);
 	}
 	if (heartbeat && heartbeat != icl->heartbeat)
 		mod_timer(&icl->timer, jiffies);

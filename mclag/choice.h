@@ -10,7 +10,7 @@
  * is nothing better: what we know of the far end may be a moment old.
  */
 enum mclag_grade {
-	MCLAG_GRADE_DOWN,
+	MCLAG_GRADE_DOWN,	/* or no module is known to be at its far end */
 	MCLAG_GRADE_SILENT,
 	MCLAG_GRADE_DEAD_END,
 	MCLAG_GRADE_NO_REACH,

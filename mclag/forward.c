@@ -29,7 +29,7 @@ static DEFINE_PER_CPU(const struct sk_buff *, repairing);
 
 static enum mclag_grade path_grade(const struct mclag_path *path, const struct mclag_icl *icl)
 {
-	if (!mclag_link_is_up(icl->dev))
+	if (!mclag_icl_takes_marks(icl))
 		return MCLAG_GRADE_DOWN;
 	if (!READ_ONCE(icl->alive))
 		return MCLAG_GRADE_SILENT;

@@ -36,7 +36,8 @@ static void share(struct net_device *bridge, const struct mclag_icl *except, str
 	mclag_for_each_icl(icl, mclag_pernet(dev_net(bridge))) {
 		struct sk_buff *copy;
 
-		if (icl == except || READ_ONCE(icl->blocked) || mclag_bridge_of(icl->dev) != bridge)
+		if (icl == except || READ_ONCE(icl->blocked) || !mclag_icl_takes_marks(icl) ||
+		    mclag_bridge_of(icl->dev) != bridge)
 			continue;
 		copy = skb_clone(skb, GFP_ATOMIC);
 		if (!copy)

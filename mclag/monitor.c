@@ -253,7 +253,7 @@ static void run_errands(struct mclag_group *group, const struct errands *errands
 	unsigned int i;
 
 	for (i = 0; i < MCLAG_MAX_PATHS; i++)
-		if (errands->tell[i] && mclag_link_is_up(errands->tell[i]->dev))
+		if (errands->tell[i] && mclag_icl_takes_marks(errands->tell[i]))
 			mclag_beacon_send(errands->tell[i], group->id, errands->dead_end[i]);
 	mclag_for_each_member(member, group)
 		if (errands->announce & BIT(member->slot))

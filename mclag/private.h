@@ -83,10 +83,11 @@ struct mclag_vlans {
  * @encap: how redirected frames cross it
  * @blocked: unmarked frames do not cross it
  * @alive: it has carrier, and heartbeats pass both ways if they are on
+ * @unheard: no heartbeat has come since it was new, or last lost carrier
  * @ring: it blocks itself when it fails
  * @pinned: configured in its own right, so it stays without users
  * @users: paths that name it
- * @lock: guards writes to @blocked, @alive and @tripped, and @heartbeat to @contested
+ * @lock: guards writes to @blocked to @unheard, and @heartbeat to @tripped
  * @heartbeat: interval, or 0
  * @missed: heartbeats sent since one was received
  * @peer_flags: from the last one received
@@ -110,6 +111,7 @@ struct mclag_icl {
 	enum mclag_encap encap;
 	bool blocked;
 	bool alive;
+	bool unheard;
 	bool ring;
 	bool pinned;
 	unsigned int users;
@@ -318,6 +320,12 @@ static inline u64 mclag_now(void)
 static inline bool mclag_link_is_up(const struct net_device *dev)
 {
 	return netif_running(dev) && netif_carrier_ok(dev);
+}
+
+/* A peer that has booted without the module would flood marks to its hosts. */
+static inline bool mclag_icl_takes_marks(const struct mclag_icl *icl)
+{
+	return mclag_link_is_up(icl->dev) && (READ_ONCE(icl->alive) || !READ_ONCE(icl->unheard));
 }
 
 static inline int mclag_link_epoch(const struct net_device *dev)

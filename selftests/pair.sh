@@ -338,6 +338,36 @@ test_group_deleted_static()
 	group_deleted mode=balance-xor
 }
 
+# h2 would get a marked copy as a second one.
+only_plain_floods_cross()
+{
+	probe clear
+	stream flood h1 $BROADCAST h2
+	UNJUDGED="ce legs"
+	verify "$1"
+}
+
+test_no_marks_for_a_stock_peer()
+{
+	domain_wires mode=balance-xor
+	start_daemon 1
+	await is 1 hold boot
+	only_plain_floods_cross "before pe2 has a helper"
+
+	start_daemon 2
+	ready
+	pull 1
+	ipn pe2 link set to1 down
+	await status_says 1 'ICL +down'
+	reap pe2
+	ctl pe2 group del 1
+	ctl pe2 icl del to1
+	icls_up 2
+	await says 'state UP' ipn pe1 link show to2
+	only_plain_floods_cross "after pe2 has rebooted without one"
+	cleanup
+}
+
 test_refused_static_bond()
 {
 	domain_wires mode=balance-xor
@@ -388,4 +418,4 @@ test_bad_keys()
 tests_run quiet_ce_mark encap_mismatch own_and_single_homed_addresses moves key_change bad_keys \
 	ageing overrun_and_slow_peer quiet_ce_none floods_with_encap_none \
 	m2_and_icl_with_encap_none one_lacp_system reload bond_late_and_again group_deleted_lacp \
-	group_deleted_static refused_static_bond
+	group_deleted_static no_marks_for_a_stock_peer refused_static_bond
