@@ -152,7 +152,7 @@ introduce()
 # knows PE MAC DEV [VLAN]
 knows()
 {
-	says "$2 dev $3 vlan ${4:-1} " bridgen "pe$1" fdb show br br0
+	says "$2 dev $3 vlan ${4:-1} " bridgen "pe$1" fdb get "$2" br br0 vlan "${4:-1}"
 }
 
 start_domain()

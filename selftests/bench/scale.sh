@@ -236,6 +236,9 @@ bench_groups()
 	local -A NODE_LINES=([all]=$'boot-timeout = 600s\nrelay-damp-penalty = 0\nrevert-hold = 100')
 
 	echo "Groups: a pair, balance-xor with miimon 1000"
+
+	# Every copy of a flood waits in one queue for its veth's far end.
+	sysctl -qw net.core.netdev_max_backlog=100000
 	echo 8192 > /sys/kernel/tracing/buffer_size_kb
 	for count in "${GROUP_COUNTS[@]}"; do
 		domain_wires groups="$count" mode=balance-xor bare=1 miimon=$((count > 1 ? 1000 : 10)) vlans=1

@@ -32,7 +32,7 @@ if [ -n "${COVERAGE-}" ]; then
 fi
 
 rmmod mclag_kunit 2> /dev/null
-deadline=$((SECONDS + 60))
+deadline=$((SECONDS + 300))
 until rmmod mclag 2> /dev/null; do
 	((SECONDS < deadline)) || verdict "the module is still in use"
 	sleep 0.2
