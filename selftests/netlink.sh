@@ -102,6 +102,13 @@ test_refusals()
 	check_refused "br0 is not a bond" ipn pe1 link set second master br0
 	check ipn pe1 link del second
 
+	check ctl pe1 icl set spare
+	check_refused "spare is an ICL" ipn pe1 link set spare master g1
+	check ctl pe1 icl set to2 encap none
+	ipn pe1 link set to2 mtu 1500
+	check_refused "ICL to2 needs MTU 1516" ctl pe1 icl set to2 encap mark
+	holds says '"ifname":"to2"[^}]*"encap":"none"' ctl pe1 -j icl show
+
 	before=$(field 1 hold_time)
 	check_refused "hop-limit must be 1 to 15" ctl pe1 group set 1 hold-time 5 hop-limit 16
 	check_refused "is a slave" ctl pe1 group set 1 hold-time 5 icl g1m1

@@ -145,6 +145,37 @@ test_own_vlan()
 	cleanup
 }
 
+# The ICL, and then the peer's bond, shrink under a running group.
+test_too_big_is_counted()
+{
+	xor || return
+	pull 1
+	ipn pe1 link set to2 mtu 1400
+	stream small h1 "$(ce_mac)" "ce legs"
+	stream full h1 "$(ce_mac)" "" len 1514
+	verify "a small ICL"
+	check_that "counted at pe1" "$(field 1 drop_mtu)" -gt 0
+	ipn pe1 link set to2 mtu 9000
+	ipn pe2 link set g1 mtu 1400
+	verify "a small bond"
+	check_that "counted at pe2" "$(field 2 drop_mtu)" -gt 0
+	ipn pe2 link set g1 mtu 1500
+	plug 1
+}
+
+test_standin_shows_its_frames()
+{
+	xor || return
+	spawn_in pe1 standin tcpdump -Z root -lnqi g1-icl -c 15 ether src "$(host_mac 1)"
+	await logged standin listening
+	stream known h1 "$(ce_mac)" "ce legs"
+	pull 1
+	verify redirected
+	await logged standin "^15 packets captured"
+	reap standin
+	plug 1
+}
+
 offloads()
 {
 	inside "$1" ethtool -k "$2" | grep -E '^\s*(tx-|scatter|tcp-seg|generic-seg).*: on'
@@ -261,6 +292,7 @@ test_hold()
 	verify released
 }
 
-tests_run bond_tc_applies bond_nft_applies bond_qdisc_and_taps_apply forged_mark \
-	forged_mark_plain_bridge own_vlan bond_keeps_its_traits link_local_stays_local \
-	lacp_lookalike_is_data no_lacp_no_forwarding chain_and_hop_limit hold
+tests_run bond_tc_applies bond_nft_applies bond_qdisc_and_taps_apply too_big_is_counted \
+	standin_shows_its_frames forged_mark forged_mark_plain_bridge own_vlan \
+	bond_keeps_its_traits link_local_stays_local lacp_lookalike_is_data no_lacp_no_forwarding \
+	chain_and_hop_limit hold

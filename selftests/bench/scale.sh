@@ -136,6 +136,16 @@ all_operational()
 	settled && ! says 'relay-state [^o]' ctl pe2 group show
 }
 
+# The kernel acts on only 200 changes of carrier a second.
+ce_is_up()
+{
+	local dev
+
+	for dev in pe1g1m1 pe2g1m1 g1; do
+		says 'state UP' ipn ce link show $dev || return
+	done
+}
+
 group_commands()
 {
 	local run
@@ -192,7 +202,7 @@ flood_cost()
 	row "    floods a second, healthy and all isolated" \
 		"${SAMPLES[$1 healthy floods]# } and ${SAMPLES[$1 isolated floods]##* }"
 	all_legs up
-	await all_operational
+	await all_operational && await ce_is_up
 }
 
 flaps()
@@ -237,7 +247,7 @@ bench_groups()
 
 	echo "Groups: a pair, balance-xor with miimon 1000"
 
-	# Every copy of a flood waits in one queue for its veth's far end.
+	# Every copy of a flood waits in one queue for the far end of its veth.
 	sysctl -qw net.core.netdev_max_backlog=100000
 	echo 8192 > /sys/kernel/tracing/buffer_size_kb
 	for count in "${GROUP_COUNTS[@]}"; do
@@ -245,7 +255,7 @@ bench_groups()
 		start_daemon 1
 		timed "$count create" await logged pe1 ^started
 		start_daemon 2
-		ready && await all_operational && introduce || return
+		ready && await all_operational && await ce_is_up && introduce || return
 		probe_stop
 		group_commands "$count"
 		for ((run = 0; run < 2 * RUNS; run++)); do
