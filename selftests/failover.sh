@@ -313,14 +313,16 @@ carrier_fell()
 # One request closes the CE's leg and then many slow devices, all under RTNL.
 rtnl_held()
 {
-	local counter=$WORK/sys/class/net/g1m1/carrier_down_count falls deadline i
+	local counter=$WORK/pe1/class/net/g1m1/carrier_down_count falls flags deadline i
 
 	topo miimon=5000 "$@" || return
 	for ((i = 0; i < 150; i++)); do
 		echo "link add slow$i group 1 up type bond"
 	done | ipn ce -batch -
-	mkdir -p "$WORK/sys"
-	inside pe1 mount -t sysfs sysfs "$WORK/sys"
+	for i in pe1 ce; do
+		mkdir -p "$WORK/$i"
+		inside $i mount -t sysfs sysfs "$WORK/$i"
+	done
 	read -r falls < "$counter"
 	streams_down 1
 
@@ -329,10 +331,11 @@ rtnl_held()
 	until carrier_fell "$counter" "$falls" || ((SECONDS > deadline)); do :; done
 	RATE=500 flow 10
 	check ctl pe1 group set 1 hold-time 900
-	holds kill -0 "${PIDS[hog]}"
+	read -r flags < "$WORK/ce/class/net/slow149/flags"
+	check_that "the last slow device is still up" $((flags & 1)) -eq 1
 	verify "with RTNL held"
 	reap hog 0
-	umount "$WORK/sys"
+	umount "$WORK"/{pe1,ce}
 	cleanup
 }
 
