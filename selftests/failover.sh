@@ -310,31 +310,40 @@ carrier_fell()
 	((count > $2))
 }
 
-# One request closes the CE's leg and then many slow devices, all under RTNL.
-rtnl_held()
+# outlasts_us FIRST LAST: one request closes the CE's leg and then many slow
+# devices, these among them, all under RTNL. False if it ended before we did.
+outlasts_us()
 {
-	local counter=$WORK/pe1/class/net/g1m1/carrier_down_count falls flags deadline i
+	local counter=$WORK/pe1/class/net/g1m1/carrier_down_count falls flags deadline
 
-	topo miimon=5000 "$@" || return
-	for ((i = 0; i < 150; i++)); do
-		echo "link add slow$i group 1 up type bond"
-	done | ipn ce -batch -
-	for i in pe1 ce; do
-		mkdir -p "$WORK/$i"
-		inside $i mount -t sysfs sysfs "$WORK/$i"
-	done
+	seq -f "link add slow%g group 1 up type bond" "$1" "$2" | ipn ce -batch -
+	ipn ce link set group 1 up
+	await settled
 	read -r falls < "$counter"
-	streams_down 1
 
 	spawn hog ip -n "${NS}ce" link set group 1 down
 	deadline=$((SECONDS + PATIENCE))
 	until carrier_fell "$counter" "$falls" || ((SECONDS > deadline)); do :; done
 	RATE=500 flow 10
 	check ctl pe1 group set 1 hold-time 900
-	read -r flags < "$WORK/ce/class/net/slow149/flags"
-	check_that "the last slow device is still up" $((flags & 1)) -eq 1
+	read -r flags < "$WORK/ce/class/net/slow$2/flags"
 	verify "with RTNL held"
 	reap hog 0
+	((flags & 1))
+}
+
+rtnl_held()
+{
+	local ns
+
+	topo miimon=5000 "$@" || return
+	for ns in pe1 ce; do
+		mkdir -p "$WORK/$ns"
+		inside $ns mount -t sysfs sysfs "$WORK/$ns"
+	done
+	streams_down 1
+	outlasts_us 1 150 || outlasts_us 151 450 || outlasts_us 451 1000 ||
+		fail "frames or settings waited for RTNL"
 	umount "$WORK"/{pe1,ce}
 	cleanup
 }
