@@ -18,7 +18,8 @@ CFLAGS="-O1 -g --coverage" COVERAGE=--coverage GCOV_PROFILE=y selftests/run.sh "
 for archive in /dev/null build/out/gcov-*.tar; do
 	[ ! -s "$archive" ] || tar -xf "$archive" --transform "s|^.$PWD/||" ".$PWD/build"
 	gcovr --filter mclag/ --filter selftests/helper/ --exclude '.*/tests/' \
-		--gcov-ignore-parse-errors --json "build/out/$((++traces)).json" build 2> /dev/null
+		--object-directory selftests/helper --gcov-ignore-parse-errors \
+		--json "build/out/$((++traces)).json" build 2> /dev/null
 	find build -name '*.gcda' -delete
 done
 gcovr --add-tracefile 'build/out/*.json' --filter mclag/
