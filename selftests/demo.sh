@@ -14,11 +14,14 @@ play()
 {
 	local step i
 
-	for i in 3 2 1; do
+	for i in 1 2 3; do
 		await collects $i
-		printf 'fdb replace 06:00:00:00:00:%02x dev g1 master dynamic vlan 1\n' {0..63} |
-			bridgen pe$i -batch -
 	done
+
+	# As if the CE had spoken from them on its leg to PE1.
+	printf 'fdb replace 06:00:00:00:00:%02x dev g1 master dynamic vlan 1\n' {0..63} |
+		bridgen pe1 -batch -
+	[[ $1 == stock ]] || await knows 3 06:00:00:00:00:3f g1
 	probe stream known "${NS}h1" eth0 "$(host_mac 1)" $MANY macs 64
 	for step in 0 1 2; do
 		echo "  ${STEPS[step]}"
