@@ -400,6 +400,23 @@ test_key_change()
 	holds not grep -qf "$WORK/key" "$WORK"/pe?.log
 }
 
+# It would fall silent with the ICL, and a cut would pass for a death.
+test_backup_over_the_icl_is_no_backup()
+{
+	local i
+
+	domain || return
+	for i in 1 2; do
+		ipn pe$i -batch - <<-END
+			address flush dev mgmt
+			address add 198.51.100.$i/24 dev to$((3 - i)).ldp
+		END
+	done
+	await says 'alive off ignored "it arrives over an ICL' ctl pe1 peer show
+	holds status_says 1 'Status +degraded.*backup'
+	cleanup
+}
+
 test_bad_keys()
 {
 	domain || return
@@ -415,7 +432,8 @@ test_bad_keys()
 	check_refused "another mclagd" inside pe1 mclagd -c "$WORK/pe1.conf"
 }
 
-tests_run quiet_ce_mark encap_mismatch own_and_single_homed_addresses moves key_change bad_keys \
-	ageing overrun_and_slow_peer quiet_ce_none floods_with_encap_none \
-	m2_and_icl_with_encap_none one_lacp_system reload bond_late_and_again group_deleted_lacp \
-	group_deleted_static no_marks_for_a_stock_peer refused_static_bond
+tests_run quiet_ce_mark encap_mismatch own_and_single_homed_addresses moves key_change \
+	bad_keys backup_over_the_icl_is_no_backup ageing overrun_and_slow_peer quiet_ce_none \
+	floods_with_encap_none m2_and_icl_with_encap_none one_lacp_system reload \
+	bond_late_and_again group_deleted_lacp group_deleted_static no_marks_for_a_stock_peer \
+	refused_static_bond

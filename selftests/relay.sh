@@ -202,6 +202,32 @@ test_relay_freezes()
 	verify thawed
 }
 
+# pe3 is retired and then brought back, by reloading the other two.
+test_peer_removed_and_added()
+{
+	domain pes=3 || return
+	check ctl pe3 drain
+	ipn pe3 -batch - <<< $'link set to2 down\nlink set mgmt down'
+	T[pes]=2
+	streams_everywhere
+	flow
+	reconfigure 1 2
+	await healthy
+	holds not says to3 ctl pe2 icl show
+	verify "with pe3 gone"
+
+	T[pes]=3
+	UNJUDGED=h3
+	flow
+	reconfigure 1 2
+	await says to3 ctl pe2 icl show
+	ipn pe3 link set mgmt up
+	icls_up 3
+	check ctl pe3 undrain
+	await healthy
+	verify "with pe3 back"
+}
+
 test_standby()
 {
 	local -A GROUP_LINES=([3]="standby = yes")
@@ -332,4 +358,5 @@ test_chain_of_ten()
 }
 
 tests_run combined_sequence chain_subsets simultaneous_originators originator_restarts \
-	relay_freezes standby ring_start ring_subsets ring_icl_fails chain_of_ten
+	relay_freezes peer_removed_and_added standby ring_start ring_subsets ring_icl_fails \
+	chain_of_ten
