@@ -10,7 +10,7 @@ cd "$(dirname "$0")/.."
 
 selftests/setup.sh cover
 make -s clean
-(($#)) || set -- unit debug/{failover:,rules:,netlink:,teardown,debug,chaos} \
+(($#)) || set -- unit debug/{failover:,rules:,netlink:,teardown:,debug,chaos} \
 	6.12/{pair,relay,survive,operate,interop,cli}
 CFLAGS="-O1 -g --coverage" COVERAGE=--coverage GCOV_PROFILE=y selftests/run.sh "$@" || true
 

@@ -155,7 +155,9 @@ test_lacp_frozen()
 	verify "LACP timed out"
 	flow
 	undrop pe1
-	await settled
+
+	# Once both ends have given up on LACP, they speak only every 30 s.
+	PATIENCE=$((4 * PATIENCE)) await settled
 	verify "LACP thawed"
 }
 

@@ -21,7 +21,9 @@ leg_fails()
 	verify "$1, both ways"
 	flow
 	$3
-	await healthy
+
+	# Once both ends have given up on LACP, they speak only every 30 s.
+	PATIENCE=$((4 * PATIENCE)) await healthy
 	verify "$1, mended"
 }
 
@@ -31,7 +33,9 @@ any_leg_failure()
 	leg_fails "far end down" "pull 1" "plug 1"
 	leg_fails "member down" "between_frames ipn pe1 link set g1m1 down" "ipn pe1 link set g1m1 up"
 	leg_fails "member released" "ipn pe1 link set g1m1 nomaster" "ipn pe1 link set g1m1 master g1"
-	leg_fails "bond down" "ipn pe1 link set g1 down" "ipn pe1 link set g1 up"
+
+	# The bridge leaves the backup port as the bond opens, just before it enables its port.
+	leg_fails "bond down" "ipn pe1 link set g1 down" "between_frames ipn pe1 link set g1 up"
 	leg_fails "LACP frozen" "drop_at pe1 g1m1 ingress ether type 0x8809" "undrop pe1"
 
 	probe clear
