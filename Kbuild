@@ -5,7 +5,7 @@ include $(src)/mclag/compat.mk
 subdir-ccflags-y += -I$(src)/include/uapi -I$(src)/mclag
 
 mclag-parts := $(addprefix mclag/, beacon check events forward fsm gateway group \
-	icl lacp mark member monitor netlink redirect report standin vlan)
+	icl lacp mark member monitor netlink redirect report settings standin vlan)
 
 obj-m += mclag.o
 mclag-y := mclag/main.o

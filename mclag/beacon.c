@@ -152,9 +152,12 @@ static void receive_dead_end(struct mclag_icl *from, struct mclag_group *group, 
 		WRITE_ONCE(path->dead_end, dead_end);
 		path->heard = mclag_now();
 	}
+
+	/* The helper has a request to serve just now, and no use for this. */
+	group->minor_change |= news;
 	spin_unlock(&group->lock);
 	if (news)
-		mclag_monitor_report(group);
+		mclag_monitor_kick(group);
 }
 
 /* False if it is malformed. */

@@ -210,7 +210,7 @@ static void recheck_group(struct mclag_group *group)
 	group->lends_speed = false;
 
 	if (group->vlans.stale)
-		mclag_vlans_read(&group->vlans, bond);
+		mclag_group_read_vlans(group, bond);
 	mclag_group_get_paths(group, NULL, &list);
 	if (!check_group(bond, &group->vlans, &list, why))
 		check_complete(group, bond, &list, why);

@@ -9,9 +9,9 @@
  * A healthy frame passes both with a few loads and no shared store, and skips
  * a bond that has nothing attached to it.
  */
-#include <linux/jhash.h>
 #include <net/sch_generic.h>
 
+#include "hash.h"
 #include "private.h"
 
 /* A marked frame, between its ICL and a member. */
@@ -72,12 +72,6 @@ struct mclag_icl *mclag_view_group(struct mclag_group *group, const struct mclag
 			view->dampened |= BIT(member->slot);
 	}
 	return mclag_best_icl(group, except, &view->icl);
-}
-
-/* skb_get_hash() alone gives all that is not IP the same value. */
-static u32 flow_hash(struct sk_buff *skb)
-{
-	return jhash(skb->data, 2 * ETH_ALEN, skb_get_hash(skb));
 }
 
 static enum mclag_traffic classify(struct mclag_group *group, struct net_device *bond,
@@ -173,7 +167,7 @@ static unsigned int steer(struct mclag_group *group, struct sk_buff *skb, int sl
 		return filter(group, skb);
 
 	choice = mclag_choose(&view, READ_ONCE(group->fsm.state), local_only || plain_flood, slot,
-			      view.working ? flow_hash(skb) : 0);
+			      view.working ? mclag_hash_flow(skb) : 0);
 	if (choice >= 0 && choice == slot)
 		return NF_ACCEPT;
 	skb = skb_share_check(skb, GFP_ATOMIC);
@@ -204,10 +198,10 @@ static bool is_bare(const struct mclag_group *group, struct net_device *bond)
 {
 	const struct nf_hook_entries *hooks = rcu_dereference(bond->nf_hooks_egress);
 
-	return hooks && hooks->hooks[hooks->num_hook_entries - 1].priv == group &&
+	return !rcu_dereference(netdev_get_tx_queue(bond, 0)->qdisc)->enqueue &&
 	       !netdev_has_tc_egress(bond) && !dev_nit_active(bond) &&
 	       !mclag_bond_copies_frames(bond) &&
-	       !rcu_dereference(netdev_get_tx_queue(bond, 0)->qdisc)->enqueue;
+	       hooks && hooks->hooks[hooks->num_hook_entries - 1].priv == group;
 }
 
 /* All that a bare bond would do is pick a slave. Doing that here pays for the hooks. */

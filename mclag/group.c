@@ -181,26 +181,37 @@ void mclag_group_update_open(struct mclag_group *group)
 		mclag_recheck_later(group->mn, group);
 }
 
-void mclag_group_configure(struct mclag_group *group, const struct mclag_config *config,
-			   bool set_hold)
+/* Needs only RCU. */
+void mclag_group_configure(struct mclag_group *group, const struct mclag_change *change)
 {
-	struct mclag_config *old = &group->config;
-	u32 hold;
+	struct mclag_config old, *config = &group->config;
 
 	spin_lock_bh(&group->lock);
-	if (config->lacp_node != old->lacp_node ||
-	    !ether_addr_equal(config->lacp_system, old->lacp_system))
+	old = *config;
+	mclag_settings_apply(config, change);
+	if (config->lacp_node != old.lacp_node ||
+	    !ether_addr_equal(config->lacp_system, old.lacp_system))
 		group_forget_lacp(group);
-	if (config->min_links > old->min_links)
+	if (config->min_links > old.min_links)
 		group->loss = MCLAG_CAUSE_MIN_LINKS;
-	hold = set_hold ? config->hold : old->hold;
-	*old = *config;
-	old->hold = hold;
 	WRITE_ONCE(group->steady, false);
 	mclag_group_update_open(group);
 	spin_unlock_bh(&group->lock);
 
 	mclag_monitor_report(group);
+}
+
+/* The text is made here, and not for each notification of a failover. */
+void mclag_group_read_vlans(struct mclag_group *group, struct net_device *bond)
+{
+	char *text = group->vlan_text;
+	size_t size = sizeof(group->vlan_text);
+
+	mclag_vlans_read(&group->vlans, bond);
+	spin_lock_bh(&group->lock);
+	if (snprintf(text, size, "%*pbl", VLAN_N_VID, group->vlans.all) >= size)
+		strscpy(text + size - sizeof("..."), "...", sizeof("..."));
+	spin_unlock_bh(&group->lock);
 }
 
 static void group_set_fit(struct mclag_group *group, bool up)
@@ -255,7 +266,7 @@ int mclag_group_bind(struct mclag_group *group, struct net_device *bond)
 	err = xa_insert_bh(&mn->bonds, bond->ifindex, group, GFP_KERNEL);
 	if (err)
 		return err;
-	mclag_vlans_read(&group->vlans, bond);
+	mclag_group_read_vlans(group, bond);
 	WRITE_ONCE(group->lacp, mclag_bond_is_lacp(bond));
 	rcu_assign_pointer(group->bond, bond);
 

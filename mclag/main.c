@@ -21,7 +21,6 @@ static int __net_init mclag_net_init(struct net *net)
 	mn->net = net;
 	xa_init_flags(&mn->groups, XA_FLAGS_LOCK_BH);
 	xa_init_flags(&mn->bonds, XA_FLAGS_LOCK_BH);
-	mutex_init(&mn->set_lock);
 	INIT_LIST_HEAD(&mn->icls);
 	INIT_LIST_HEAD(&mn->bridges);
 	xa_init_flags(&mn->fenced, XA_FLAGS_LOCK_BH);

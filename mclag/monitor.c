@@ -264,12 +264,10 @@ void mclag_monitor_work(struct work_struct *work)
 {
 	struct mclag_group *group = container_of(work, struct mclag_group, monitor.work);
 	struct errands errands;
-	bool stepped, changed;
+	bool stepped, changed, polled;
 
-	clear_bit(0, &group->kicked);
-
-	/* A kick that found the bit still set has made its change by now. */
-	smp_mb__after_atomic();
+	/* Ordered: a kick that found the bit still set has made its change by now. */
+	polled = !test_and_clear_bit(0, &group->kicked);
 
 	rcu_read_lock();
 	do {
@@ -280,8 +278,9 @@ void mclag_monitor_work(struct work_struct *work)
 			goto out;
 		}
 		stepped = watch_group(group, &errands);
-		changed = stepped || group->changed;
+		changed = stepped || group->changed || (polled && group->minor_change);
 		group->changed = false;
+		group->minor_change &= !changed;
 		spin_unlock_bh(&group->lock);
 
 		run_errands(group, &errands);

@@ -6,31 +6,6 @@
 
 #include "private.h"
 
-struct setting {
-	const char *name;
-	u16 attr;
-	u16 offset;
-	u32 min;
-	u32 max;
-};
-
-#define SETTING(attr, name, field, min, max) \
-	{ name, MCLAG_A_GROUP_##attr, offsetof(struct mclag_config, field), min, max }
-
-static const struct setting settings[] = {
-	SETTING(MIN_LINKS, "min-links", min_links, 1, MCLAG_MAX_MEMBERS),
-	SETTING(HOLD_TIME, "hold-time", hold_time, 0, MCLAG_MAX_TIME),
-	SETTING(DAMP_PENALTY, "damp-penalty", damp.penalty, 0, MCLAG_MAX_TIME),
-	SETTING(DAMP_FLAPS, "damp-flaps", damp.flaps, 0, 1000),
-	SETTING(DAMP_MAX, "damp-max", damp.max, 0, MCLAG_MAX_TIME),
-	SETTING(HOP_LIMIT, "hop-limit", hop_limit, 1, MCLAG_MAX_HOPS),
-	SETTING(HOLD, "hold", hold, 0, MCLAG_HOLD_WATCHDOG),
-	SETTING(LACP_NODE, "lacp-node", lacp_node, 0, 2047),
-	SETTING(LACP_FALLBACK, "lacp-fallback", lacp_fallback, 0, 1),
-	SETTING(PASS_FLOODS, "pass-floods", pass_floods, 0, 1),
-	SETTING(YIELD_FLOODS, "yield-floods", yield_floods, 0, 1),
-};
-
 static const struct nla_policy path_policy[MCLAG_A_PATH_REACH + 1] = {
 	[MCLAG_A_PATH_IFINDEX] = { .type = NLA_U32 },
 	[MCLAG_A_PATH_REACH] = NLA_POLICY_MAX(NLA_U32, 1),
@@ -67,42 +42,6 @@ static const struct nla_policy lease_policy[MCLAG_A_LEASE_MAX + 1] = {
 static u32 attr_or(const struct nlattr *attr, u32 otherwise)
 {
 	return attr ? nla_get_u32(attr) : otherwise;
-}
-
-int mclag_put_config(struct sk_buff *skb, const struct mclag_config *config)
-{
-	const struct setting *setting;
-
-	for (setting = settings; setting < settings + ARRAY_SIZE(settings); setting++)
-		if (nla_put(skb, setting->attr, sizeof(u32),
-			    (const void *)config + setting->offset))
-			return -EMSGSIZE;
-	return nla_put(skb, MCLAG_A_GROUP_LACP_SYSTEM, ETH_ALEN, config->lacp_system);
-}
-
-static int parse_config(struct genl_info *info, struct mclag_config *config)
-{
-	const struct setting *setting;
-	const struct nlattr *attr;
-
-	for (setting = settings; setting < settings + ARRAY_SIZE(settings); setting++) {
-		u32 *value = (void *)config + setting->offset;
-
-		attr = info->attrs[setting->attr];
-		*value = attr_or(attr, *value);
-		if (*value < setting->min || *value > setting->max) {
-			NL_SET_BAD_ATTR(info->extack, attr);
-			return mclag_refuse(info->extack, -ERANGE, "%s must be %u to %u",
-					    setting->name, setting->min, setting->max);
-		}
-	}
-
-	attr = info->attrs[MCLAG_A_GROUP_LACP_SYSTEM];
-	if (attr)
-		nla_memcpy(config->lacp_system, attr, ETH_ALEN);
-	if (is_multicast_ether_addr(config->lacp_system))
-		return mclag_refuse(info->extack, -EINVAL, "lacp-system must be unicast");
-	return 0;
 }
 
 static int parse_device(struct genl_info *info, const struct nlattr *attr, const char *role,
@@ -196,9 +135,14 @@ static int group_new(struct genl_info *info)
 	u32 id = attr_or(info->attrs[MCLAG_A_GROUP_ID], 0);
 	struct mclag_path_list list = {};
 	struct net_device *dev, *bond = NULL;
+	struct mclag_change change;
 	struct mclag_group *group;
 	char ifname[IFNAMSIZ];
 	int err;
+
+	err = mclag_settings_parse(info, &change) ?: parse_topology(info, &bond, &list);
+	if (err)
+		return err;
 
 	if (name)
 		nla_strscpy(ifname, name, sizeof(ifname));
@@ -212,9 +156,9 @@ static int group_new(struct genl_info *info)
 	dev->rtnl_link_ops = &mclag_link_ops;
 	group = netdev_priv(dev);
 
-	err = parse_config(info, &group->config) ?: parse_topology(info, &bond, &list);
+	mclag_settings_apply(&group->config, &change);
 	group->orphan = !bond;
-	err = err ?: mclag_group_register(group, id, &list, info->extack);
+	err = mclag_group_register(group, id, &list, info->extack);
 	if (err) {
 		free_netdev(dev);
 		return err;
@@ -226,7 +170,8 @@ static int group_new(struct genl_info *info)
 	return err;
 }
 
-static int find_group(struct genl_info *info, struct mclag_group **group)
+/* The group lasts as long as the caller's RTNL or RCU. */
+int mclag_request_group(struct genl_info *info, struct mclag_group **group)
 {
 	u32 id = attr_or(info->attrs[MCLAG_A_GROUP_ID], 0);
 
@@ -234,26 +179,42 @@ static int find_group(struct genl_info *info, struct mclag_group **group)
 	return *group ? 0 : mclag_refuse(info->extack, -ENOENT, "there is no group %u", id);
 }
 
-static int group_set(struct genl_info *info)
+/* Under RCU. -EAGAIN if the request changes the group's devices too. */
+static int group_tune(struct genl_info *info, const struct mclag_change *change)
 {
+	struct mclag_path_list list, old_list;
+	struct mclag_group *group;
+	int err;
+
+	err = mclag_request_group(info, &group) ?: parse_paths(info, &list);
+	if (err)
+		return err;
+	mclag_group_get_paths(group, NULL, &old_list);
+	if (info->attrs[MCLAG_A_GROUP_BOND] || (list.count && !same_icls(&list, &old_list)))
+		return -EAGAIN;
+
+	mclag_group_set_reach(group, &list);
+	mclag_group_configure(group, change);
+	return 0;
+}
+
+static int group_rewire(struct genl_info *info, const struct mclag_change *change)
+{
+	struct mclag_change undo = { .given = change->given };
 	struct mclag_path_list list, old_list = {};
-	struct mclag_config config, old_config;
 	struct mclag_group *group;
 	struct net_device *bond;
 	unsigned int i;
 	int err;
 
-	err = find_group(info, &group);
+	err = mclag_request_group(info, &group);
 	if (err)
 		return err;
-	if (info->attrs[MCLAG_A_GROUP_IFNAME])
-		return mclag_refuse(info->extack, -EINVAL, "rename the stand-in with ip link");
 	bond = rtnl_dereference(group->bond);
-	old_config = group->config;
-	config = old_config;
+	undo.to = group->config;
 	mclag_group_get_paths(group, NULL, &old_list);
 	list = old_list;
-	err = parse_config(info, &config) ?: parse_topology(info, &bond, &list);
+	err = parse_topology(info, &bond, &list);
 	if (err)
 		return err;
 
@@ -264,12 +225,12 @@ static int group_set(struct genl_info *info)
 	/* A new bond's members must be held, if at all, from the first moment. */
 	err = mclag_group_set_paths(group, &list);
 	if (!err)
-		mclag_group_configure(group, &config, info->attrs[MCLAG_A_GROUP_HOLD]);
+		mclag_group_configure(group, change);
 	if (!err && bond != rtnl_dereference(group->bond)) {
 		err = enslave(group, bond, info->extack);
 		if (err) {
 			mclag_group_set_paths(group, &old_list);
-			mclag_group_configure(group, &old_config, true);
+			mclag_group_configure(group, &undo);
 		}
 	}
 
@@ -282,36 +243,10 @@ static int group_set(struct genl_info *info)
 	return err;
 }
 
-/* Under RCU. -EAGAIN if the request is about devices too. */
-static int group_tune(struct genl_info *info)
-{
-	struct mclag_path_list list = {}, old_list = {};
-	struct mclag_config config;
-	struct mclag_group *group;
-	int err;
-
-	if (info->attrs[MCLAG_A_GROUP_BOND] || info->attrs[MCLAG_A_GROUP_IFNAME])
-		return -EAGAIN;
-	err = find_group(info, &group);
-	if (err)
-		return err;
-	config = group->config;
-	err = parse_config(info, &config) ?: parse_paths(info, &list);
-	if (err)
-		return err;
-	mclag_group_get_paths(group, NULL, &old_list);
-	if (list.count && !same_icls(&list, &old_list))
-		return -EAGAIN;
-
-	mclag_group_set_reach(group, &list);
-	mclag_group_configure(group, &config, info->attrs[MCLAG_A_GROUP_HOLD]);
-	return 0;
-}
-
 static int group_del(struct genl_info *info)
 {
 	struct mclag_group *group;
-	int err = find_group(info, &group);
+	int err = mclag_request_group(info, &group);
 
 	if (!err)
 		unregister_netdevice(group->dev);
@@ -375,11 +310,17 @@ static int icl_del(struct genl_info *info)
 	return 0;
 }
 
+static int explain(struct genl_info *info, int err)
+{
+	if (err == -ENOMEM && !info->extack->_msg)
+		NL_SET_ERR_MSG_MOD(info->extack, "out of memory");
+	return err;
+}
+
 static int change_doit(struct sk_buff *skb, struct genl_info *info)
 {
 	static int (*const handlers[])(struct genl_info *info) = {
 		[MCLAG_CMD_GROUP_NEW] = group_new,
-		[MCLAG_CMD_GROUP_SET] = group_set,
 		[MCLAG_CMD_GROUP_DEL] = group_del,
 		[MCLAG_CMD_ICL_SET] = icl_set,
 		[MCLAG_CMD_ICL_DEL] = icl_del,
@@ -389,25 +330,31 @@ static int change_doit(struct sk_buff *skb, struct genl_info *info)
 	rtnl_lock();
 	err = handlers[info->genlhdr->cmd](info);
 	rtnl_unlock();
-	if (err == -ENOMEM && !info->extack->_msg)
-		NL_SET_ERR_MSG_MOD(info->extack, "out of memory");
-	return err;
+	return explain(info, err);
 }
 
 /* A hold or a reach bit does not wait for RTNL: a failing NIC's driver may have it. */
 static int group_set_doit(struct sk_buff *skb, struct genl_info *info)
 {
-	struct mclag_net *mn = mclag_pernet(genl_info_net(info));
+	struct mclag_change change;
 	int err;
 
-	mutex_lock(&mn->set_lock);
+	if (info->attrs[MCLAG_A_GROUP_IFNAME])
+		return mclag_refuse(info->extack, -EINVAL, "rename the stand-in with ip link");
+	err = mclag_settings_parse(info, &change);
+	if (err)
+		return err;
+
 	rcu_read_lock();
-	err = group_tune(info);
+	err = group_tune(info, &change);
 	rcu_read_unlock();
-	if (err == -EAGAIN)
-		err = change_doit(skb, info);
-	mutex_unlock(&mn->set_lock);
-	return err;
+	if (err != -EAGAIN)
+		return err;
+
+	rtnl_lock();
+	err = group_rewire(info, &change);
+	rtnl_unlock();
+	return explain(info, err);
 }
 
 static int lease_set_doit(struct sk_buff *skb, struct genl_info *info)

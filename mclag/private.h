@@ -31,8 +31,6 @@
  * @groups: by id
  * @bonds: groups by their bond's ifindex
  * @n_groups: how many there are
- * @set_lock: keeps requests from reading and writing back a group's config at
- *	once; taken before RTNL
  * @icls: every struct mclag_icl
  * @bridges: a struct mclag_bridge for each master of an ICL
  * @recheck: does under RTNL what cannot be done where the need arises
@@ -47,7 +45,6 @@ struct mclag_net {
 	struct xarray groups;
 	struct xarray bonds;
 	unsigned int n_groups;
-	struct mutex set_lock;	/* see above */
 	struct list_head icls;
 	struct list_head bridges;
 	struct work_struct recheck;
@@ -61,6 +58,7 @@ struct mclag_net {
 /**
  * struct mclag_vlans - a bridge port's VLANs, as of the last recheck
  * @all: those that it is in
+ * @count: how many
  * @digest: of those, their tagging and the PVID
  * @native: one that leaves untagged, the PVID if that does; 0 if none
  * @ambiguous: more than one leaves untagged
@@ -68,6 +66,7 @@ struct mclag_net {
  */
 struct mclag_vlans {
 	DECLARE_BITMAP(all, VLAN_N_VID);
+	u32 count;
 	u32 digest;
 	u16 native;
 	bool ambiguous;
@@ -198,12 +197,18 @@ struct mclag_config {
 	u32 hold_time;
 	struct mclag_damp_config damp;
 	u32 hop_limit;
-	u32 hold;	/* the watchdog writes it without set_lock */
+	u32 hold;
 	u32 lacp_node;
 	u32 lacp_fallback;
 	u32 pass_floods;
 	u32 yield_floods;
 	u8 lacp_system[ETH_ALEN];
+};
+
+/* The settings that a request names. The rest of @to is undefined. */
+struct mclag_change {
+	unsigned long given;	/* a bit for each attribute */
+	struct mclag_config to;
 };
 
 struct mclag_stats {
@@ -234,8 +239,10 @@ struct mclag_stats {
  * @loss: why a member was last lost
  * @forwarding: counted in mclag_net.forwarding
  * @changed: listeners have not heard of something yet
+ * @minor_change: likewise, but it can go with the next notification or poll
  * @dying: the monitor must not run again
  * @told: when dead ends were last repeated
+ * @vlan_text: @vlans, for people
  * @fault: the precondition that fails, or empty
  * @kicked: bit 0 is set while the monitor is due to run at once
  * @monitor: follows the members, and runs @fsm
@@ -266,8 +273,10 @@ struct mclag_group {
 	enum mclag_cause loss;
 	bool forwarding;
 	bool changed;
+	bool minor_change;
 	bool dying;
 	u64 told;
+	char vlan_text[64];
 	char fault[MCLAG_WHY_LEN];
 	unsigned long kicked;
 	struct delayed_work monitor;
@@ -447,8 +456,8 @@ void mclag_group_get_paths(const struct mclag_group *group, const struct net_dev
 			   struct mclag_path_list *list);
 int mclag_group_set_paths(struct mclag_group *group, const struct mclag_path_list *list);
 void mclag_group_set_reach(struct mclag_group *group, const struct mclag_path_list *list);
-void mclag_group_configure(struct mclag_group *group, const struct mclag_config *config,
-			   bool set_hold);
+void mclag_group_configure(struct mclag_group *group, const struct mclag_change *change);
+void mclag_group_read_vlans(struct mclag_group *group, struct net_device *bond);
 void mclag_group_follow_bond(struct mclag_group *group, bool going_down);
 void mclag_group_update_open(struct mclag_group *group);
 
@@ -491,7 +500,7 @@ void mclag_monitor_report_all(struct mclag_net *mn);
 
 /* netlink.c */
 extern struct genl_family mclag_family;
-int mclag_put_config(struct sk_buff *skb, const struct mclag_config *config);
+int mclag_request_group(struct genl_info *info, struct mclag_group **group);
 
 /* redirect.c */
 void mclag_send_marked(struct mclag_group *group, struct mclag_icl *icl, struct sk_buff *skb,
@@ -505,6 +514,11 @@ int mclag_group_get_dumpit(struct sk_buff *skb, struct netlink_callback *cb);
 int mclag_icl_get_dumpit(struct sk_buff *skb, struct netlink_callback *cb);
 void mclag_group_notify(struct mclag_group *group, u8 cmd);
 void mclag_icl_notify(struct mclag_icl *icl);
+
+/* settings.c */
+int mclag_settings_put(struct sk_buff *skb, const struct mclag_config *config);
+int mclag_settings_parse(struct genl_info *info, struct mclag_change *change);
+void mclag_settings_apply(struct mclag_config *config, const struct mclag_change *change);
 
 /* standin.c */
 extern struct rtnl_link_ops mclag_link_ops;

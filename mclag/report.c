@@ -4,8 +4,6 @@
  */
 #include "private.h"
 
-#define VLANS_TEXT_LEN	64
-
 static int put_stats(struct sk_buff *skb, const struct mclag_group *group)
 {
 	struct nlattr *nest = nla_nest_start(skb, MCLAG_A_GROUP_STATS);
@@ -73,18 +71,15 @@ static int put_bond(struct sk_buff *skb, const struct mclag_group *group)
 {
 	const struct net_device *bond = rcu_dereference(group->bond);
 	const struct mclag_vlans *vlans = &group->vlans;
-	char text[VLANS_TEXT_LEN];
 
 	if (!bond)
 		return 0;
-	if (snprintf(text, sizeof(text), "%*pbl", VLAN_N_VID, vlans->all) >= sizeof(text))
-		strscpy(text + sizeof(text) - sizeof("..."), "...", sizeof("..."));
 	return nla_put_u32(skb, MCLAG_A_GROUP_BOND, bond->ifindex) ||
 	       nla_put_string(skb, MCLAG_A_GROUP_BOND_NAME, bond->name) ||
 	       nla_put_u32(skb, MCLAG_A_GROUP_LACP, READ_ONCE(group->lacp)) ||
 	       nla_put_u32(skb, MCLAG_A_GROUP_MTU, READ_ONCE(bond->mtu)) ||
-	       nla_put_string(skb, MCLAG_A_GROUP_VLANS, text) ||
-	       nla_put_u32(skb, MCLAG_A_GROUP_VLAN_COUNT, bitmap_weight(vlans->all, VLAN_N_VID)) ||
+	       nla_put_string(skb, MCLAG_A_GROUP_VLANS, group->vlan_text) ||
+	       nla_put_u32(skb, MCLAG_A_GROUP_VLAN_COUNT, READ_ONCE(vlans->count)) ||
 	       nla_put_u32(skb, MCLAG_A_GROUP_VLAN_DIGEST, READ_ONCE(vlans->digest));
 }
 
@@ -100,7 +95,8 @@ static int put_state(struct sk_buff *skb, struct mclag_group *group)
 	mclag_for_each_member(member, group)
 		if (put_member(skb, member, now))
 			return -EMSGSIZE;
-	return mclag_put_config(skb, &group->config) || put_paths(skb, group) ||
+	return mclag_settings_put(skb, &group->config) || put_paths(skb, group) ||
+	       put_bond(skb, group) ||
 	       nla_put_u32(skb, MCLAG_A_GROUP_STATE, fsm->state) ||
 	       nla_put_u32(skb, MCLAG_A_GROUP_CAUSE, fsm->cause) ||
 	       nla_put_u64_64bit(skb, MCLAG_A_GROUP_STATE_AGE, age, MCLAG_A_GROUP_PAD) ||
@@ -134,7 +130,7 @@ static int fill_group(struct sk_buff *skb, struct mclag_group *group, u32 portid
 	return finish(skb, header, overflowed ||
 		      nla_put_u32(skb, MCLAG_A_GROUP_IFINDEX, group->dev->ifindex) ||
 		      nla_put_string(skb, MCLAG_A_GROUP_IFNAME, group->dev->name) ||
-		      put_bond(skb, group) || put_stats(skb, group));
+		      put_stats(skb, group));
 }
 
 static int put_counter(struct sk_buff *skb, int attr, const atomic_long_t *counter)
@@ -165,8 +161,6 @@ static int fill_icl(struct sk_buff *skb, struct mclag_icl *icl, u32 portid, u32 
 
 int mclag_group_get_doit(struct sk_buff *request, struct genl_info *info)
 {
-	const struct nlattr *attr = info->attrs[MCLAG_A_GROUP_ID];
-	u32 id = attr ? nla_get_u32(attr) : 0;
 	struct mclag_group *group;
 	struct sk_buff *skb;
 	int err;
@@ -175,12 +169,8 @@ int mclag_group_get_doit(struct sk_buff *request, struct genl_info *info)
 	if (!skb)
 		return -ENOMEM;
 	rcu_read_lock();
-	group = xa_load(&mclag_pernet(genl_info_net(info))->groups, id);
-	if (group)
-		err = fill_group(skb, group, info->snd_portid, info->snd_seq, 0,
-				 MCLAG_CMD_GROUP_GET);
-	else
-		err = mclag_refuse(info->extack, -ENOENT, "there is no group %u", id);
+	err = mclag_request_group(info, &group) ?:
+	      fill_group(skb, group, info->snd_portid, info->snd_seq, 0, MCLAG_CMD_GROUP_GET);
 	rcu_read_unlock();
 
 	if (!err)

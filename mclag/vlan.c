@@ -165,6 +165,7 @@ void mclag_vlans_read(struct mclag_vlans *vlans, struct net_device *port)
 		if (!untagged++ || info.flags & BRIDGE_VLAN_INFO_PVID)
 			native = vid;
 	}
+	WRITE_ONCE(vlans->count, bitmap_weight(vlans->all, VLAN_N_VID));
 	WRITE_ONCE(vlans->digest, digest);
 	WRITE_ONCE(vlans->native, native);
 	WRITE_ONCE(vlans->ambiguous, untagged > 1);
