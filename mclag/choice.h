@@ -47,7 +47,7 @@ static inline bool mclag_view_is_short(const struct mclag_view *view)
  * @view: the group
  * @state: whether the ICL was in the set when the group was last looked at
  * @local_first: the frame uses a local member if any works
- * @preferred: the slot that the bond chose, or MCLAG_CHOICE_NONE
+ * @preferred: the slot that the flow has while all members work, or MCLAG_CHOICE_NONE
  * @hash: of the frame's flow
  *
  * Return: a slot, MCLAG_CHOICE_ICL or MCLAG_CHOICE_NONE.

@@ -138,6 +138,19 @@ static void notice_shortage(struct mclag_group *group, const struct mclag_view *
 		mclag_monitor_kick(group);
 }
 
+/* For a frame that the bond gave to no member: where it goes while all work. */
+static struct mclag_member *hashed_member(const struct mclag_group *group, struct sk_buff *skb)
+{
+	unsigned long slots = READ_ONCE(group->slots);
+	u32 nth = 0;
+
+	if (!slots)
+		return NULL;
+	if (!is_power_of_2(slots))
+		nth = reciprocal_scale(mclag_hash_flow(skb), hweight_long(slots));
+	return rcu_dereference(group->members[fns(slots, nth)]);
+}
+
 /* @slot is the member that the frame is about to leave by, if any. */
 static unsigned int steer(struct mclag_group *group, struct sk_buff *skb, int slot)
 {
@@ -166,8 +179,9 @@ static unsigned int steer(struct mclag_group *group, struct sk_buff *skb, int sl
 	if (plain_flood && (!view.working || READ_ONCE(group->config.yield_floods)))
 		return filter(group, skb);
 
-	choice = mclag_choose(&view, READ_ONCE(group->fsm.state), local_only || plain_flood, slot,
-			      view.working ? mclag_hash_flow(skb) : 0);
+	member = slot < 0 && view.working ? hashed_member(group, skb) : NULL;
+	choice = mclag_choose(&view, READ_ONCE(group->fsm.state), local_only || plain_flood,
+			      member ? member->slot : slot, view.working ? mclag_hash_flow(skb) : 0);
 	if (choice >= 0 && choice == slot)
 		return NF_ACCEPT;
 	skb = skb_share_check(skb, GFP_ATOMIC);
@@ -188,11 +202,6 @@ static unsigned int steer(struct mclag_group *group, struct sk_buff *skb, int sl
 	return NF_STOLEN;
 }
 
-static struct mclag_member *sole_member(const struct mclag_group *group)
-{
-	return is_power_of_2(READ_ONCE(group->slots)) ? mclag_member_from(group, 0) : NULL;
-}
-
 /* No later hook, tc filter, qdisc or packet socket waits for the bond's frames. */
 static bool is_bare(const struct mclag_group *group, struct net_device *bond)
 {
@@ -208,9 +217,11 @@ static bool is_bare(const struct mclag_group *group, struct net_device *bond)
 static unsigned int skip_bond(struct mclag_group *group, struct net_device *bond,
 			      struct sk_buff *skb)
 {
-	struct mclag_member *member = sole_member(group);
+	struct mclag_member *member = NULL;
 	struct net_device *slave;
 
+	if (is_power_of_2(READ_ONCE(group->slots)))
+		member = mclag_member_from(group, 0);
 	if (member)
 		slave = mclag_member_works(member) ? member->dev : NULL;
 	else
@@ -280,7 +291,7 @@ unsigned int mclag_standin_egress(void *priv, struct sk_buff *skb,
 				  const struct nf_hook_state *state)
 {
 	struct mclag_group *group = priv;
-	struct mclag_member *member = sole_member(group);
+	struct mclag_member *member;
 
 	/* The bond's LACPDUs for the stand-in: there is nobody to hear them. */
 	if (mclag_is_slow_protocol(skb)) {
@@ -288,7 +299,8 @@ unsigned int mclag_standin_egress(void *priv, struct sk_buff *skb,
 		return NF_STOLEN;
 	}
 
-	/* balance-xor hashes healthy flows here too, and mostly there is no choice. */
+	/* balance-xor hashes healthy flows here too. */
+	member = READ_ONCE(group->steady) ? hashed_member(group, skb) : NULL;
 	if (member && may_keep_frames(member) && !skb_shared(skb)) {
 		repair(group, member, skb);
 		return NF_STOLEN;

@@ -40,7 +40,8 @@ static inline u32 mclag_hash_ports(const struct sk_buff *skb)
  */
 static inline u32 mclag_hash_flow(struct sk_buff *skb)
 {
-	return mclag_hash_ports(skb) ?: jhash(skb->data, 2 * ETH_ALEN, skb_get_hash(skb));
+	return mclag_hash_ports(skb) ?:
+	       jhash(skb->data, min(skb_headlen(skb), 2U * ETH_ALEN), skb_get_hash(skb));
 }
 
 #endif

@@ -25,6 +25,7 @@ static int __net_init mclag_net_init(struct net *net)
 	INIT_LIST_HEAD(&mn->bridges);
 	xa_init_flags(&mn->fenced, XA_FLAGS_LOCK_BH);
 	INIT_DELAYED_WORK(&mn->unfence, mclag_unfence_work);
+	INIT_DELAYED_WORK(&mn->sweep, mclag_monitor_sweep);
 	INIT_WORK(&mn->recheck, mclag_recheck_work);
 	return 0;
 }
@@ -35,6 +36,7 @@ static void __net_exit mclag_net_exit(struct net *net)
 	struct mclag_net *mn = mclag_pernet(net);
 
 	flush_delayed_work(&mn->unfence);
+	cancel_delayed_work_sync(&mn->sweep);
 	cancel_work_sync(&mn->recheck);
 	xa_destroy(&mn->fenced);
 	WARN_ON_ONCE(!xa_empty(&mn->groups) || !xa_empty(&mn->bonds) ||

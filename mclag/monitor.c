@@ -50,6 +50,22 @@ void mclag_monitor_report_all(struct mclag_net *mn)
 	rcu_read_unlock();
 }
 
+/* The stack reports a hundred losses of carrier a second. A card has more ports. */
+void mclag_monitor_sweep(struct work_struct *work)
+{
+	struct mclag_net *mn = container_of(work, struct mclag_net, sweep.work);
+	struct mclag_member *member;
+	struct mclag_group *group;
+	unsigned long id;
+
+	rcu_read_lock();
+	xa_for_each(&mn->groups, id, group)
+		mclag_for_each_member(member, group)
+			if (mclag_link_epoch(member->dev) != READ_ONCE(member->seen_epoch))
+				mclag_monitor_kick(group);
+	rcu_read_unlock();
+}
+
 static enum mclag_member_state member_state(const struct mclag_member *member, bool working,
 					    bool dampened)
 {
@@ -128,7 +144,7 @@ static void watch_member(struct mclag_member *member, bool working, u64 now,
 
 	if (state_works(member->state) && (!working || flapped))
 		member_lost(member, member_state(member, false, false), flapped, now);
-	member->seen_epoch = epoch;
+	WRITE_ONCE(member->seen_epoch, epoch);
 
 	damp_left = mclag_damp_left(&member->damp, &group->config.damp, now);
 	if (group->lacp && (!working || (member->settled && !state_works(member->state))))

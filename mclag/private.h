@@ -34,6 +34,7 @@
  * @icls: every struct mclag_icl
  * @bridges: a struct mclag_bridge for each master of an ICL
  * @recheck: does under RTNL what cannot be done where the need arises
+ * @sweep: finds the members that lost carrier together with another
  * @fenced: ifindexes of former members that we left down; see member.c
  * @unfence: brings some of them back
  * @forwarding: how many groups have a working member
@@ -48,6 +49,7 @@ struct mclag_net {
 	struct list_head icls;
 	struct list_head bridges;
 	struct work_struct recheck;
+	struct delayed_work sweep;
 	struct xarray fenced;
 	struct delayed_work unfence;
 	atomic_t forwarding;
@@ -494,6 +496,7 @@ void mclag_unfence_work(struct work_struct *work);
 
 /* monitor.c */
 void mclag_monitor_work(struct work_struct *work);
+void mclag_monitor_sweep(struct work_struct *work);
 void mclag_monitor_kick(struct mclag_group *group);
 void mclag_monitor_report(struct mclag_group *group);
 void mclag_monitor_report_all(struct mclag_net *mn);

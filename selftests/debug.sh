@@ -23,7 +23,7 @@ kunit_suite()
 	holds not says 'not ok|SKIP' cat "/sys/kernel/debug/kunit/mclag_$1/results"
 }
 
-SUITES=(fsm damp choice horizon mark lacpdu port)
+SUITES=(fsm damp choice hash horizon mark lacpdu port)
 for suite in "${SUITES[@]}"; do
 	eval "test_kunit_$suite() { kunit_suite $suite; }"
 done

@@ -56,6 +56,11 @@ signal_daemon()
 	kill -"$2" "${PIDS[pe$1]}"
 }
 
+peak_kib()
+{
+	awk '/^VmHWM/ { print $2 }' "/proc/${PIDS[pe$1]}/status"
+}
+
 reconfigure()
 {
 	local i

@@ -314,6 +314,7 @@ carrier_fell()
 
 # outlasts_us FIRST LAST: one request closes the CE's leg and then many slow
 # devices, these among them, all under RTNL. False if it ended before we did.
+# A request that must wait for RTNL holds up no other.
 outlasts_us()
 {
 	local counter=$WORK/pe1/class/net/g1m1/carrier_down_count falls flags deadline
@@ -326,11 +327,13 @@ outlasts_us()
 	spawn hog ip -n "${NS}ce" link set group 1 down
 	deadline=$((SECONDS + PATIENCE))
 	until carrier_fell "$counter" "$falls" || ((SECONDS > deadline)); do :; done
+	spawn rewire mclagctl -n "${NS}pe1" group set 1 bond g1
 	RATE=500 flow 10
 	check ctl pe1 group set 1 hold-time 900
 	read -r flags < "$WORK/ce/class/net/slow$2/flags"
 	verify "with RTNL held"
 	reap hog 0
+	reap rewire 0
 	((flags & 1))
 }
 

@@ -192,5 +192,21 @@ test_random_attributes()
 	cleanup
 }
 
+# Settings are changed without RTNL, so a group may go while that happens.
+test_requests_race()
+{
+	local i
+
+	bare
+	for i in 1 2 3; do
+		spawn_in pe1 "fuzz$i" nl_fuzz $((${SEED:-1} + i)) 2000
+	done
+	for i in 1 2 3; do
+		await logged "fuzz$i" .
+		holds says '^[1-9][0-9]* accepted, [1-9][0-9]* refused$' cat "$WORK/fuzz$i.log"
+	done
+	cleanup
+}
+
 tests_run preconditions refusals member_limit events_and_tracepoints ynl needs_cap_net_admin \
-	random_attributes
+	random_attributes requests_race

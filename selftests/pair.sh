@@ -238,7 +238,7 @@ synced_count()
 # then the peer that must take them, are stopped.
 test_overrun_and_slow_peer()
 {
-	local count=50000
+	local count=50000 before
 
 	domain || return
 	awk -v n=$count 'BEGIN { for (i = 0; i < n; i++)
@@ -255,6 +255,11 @@ test_overrun_and_slow_peer()
 	PATIENCE=120 await says "\"macs\":$((count / 1000))[0-9]{3}" ctl pe2 -j
 	ready
 	holds synced_count 2 to1 $count
+
+	# Their list takes 5 MiB as text.
+	before=$(peak_kib 2)
+	check_that listed "$(ctl pe2 mac show | grep -c '^mac 06:')" -eq $count
+	check_that "KiB to list them" $(($(peak_kib 2) - before)) -lt 2500
 	cleanup
 }
 

@@ -3,6 +3,8 @@
 #
 # Frames a second through PE1, from h1 to the CE.
 
+OUTSIDE=02:00:00:00:0d:0d	# behind a port that is in no group
+
 # pktgen NAME DST: samples 64-byte frames a second, over 64 flows
 pktgen()
 {
@@ -35,12 +37,15 @@ measure_arms()
 			this=${arms[(n + round) % ${#arms[@]}]}
 			arm "$this"
 			[[ $this != mclag ]] || await is 1 icl_state "${STATE:-standby}"
+
+			# Static, or a stock bond that loses carrier would flush them and flood.
 			for i in 1 2; do
-				fdb_commands $i | bridgen pe$i -batch - 2> /dev/null
+				fdb_commands $i | sed -n 's/dynamic/static/; / vlan 1$/p' | bridgen pe$i -batch -
 			done
 			pktgen warm "$(ce_mac)" 500
 			pktgen "$name frames $this" "$(ce_mac)"
 			tcp "$name tcp $this"
+			pktgen "$name outside $this" $OUTSIDE
 		done
 	done
 }
@@ -62,9 +67,6 @@ redirected_rows()
 	local kind
 
 	ipn ce link set group 1 down
-	for i in 1 2; do
-		bridgen pe$i fdb replace "$(ce_mac)" dev g1 master static vlan 1
-	done
 	STATE=active-member measure_arms "$1" backup mclag
 	for kind in frames tcp; do
 		row "$1: $kind, to backup_port" "$(ratios "$1 $kind mclag" "$1 $kind backup")"
@@ -77,6 +79,8 @@ forwarding_wires()
 	for i in 1 2; do
 		bridgen pe$i vlan del dev g1 vid 20
 	done
+	ipn pe1 link add plain master br0 up type dummy
+	bridgen pe1 fdb add $OUTSIDE dev plain master static vlan 1
 	spawn_in ce iperf iperf3 -s
 	[[ ${T[mode]} != 802.3ad ]] || { await collects 1 && await collects 2; }
 }
@@ -90,6 +94,8 @@ bench_forwarding()
 		SAMPLES=()
 		forwarding_wires mode=$mode
 		healthy_rows "one member"
+		row "    frames between two ports outside any group" \
+			"$(ratios "one member outside mclag" "one member outside flush")"
 		redirected_rows redirected
 		forwarding_wires mode=$mode members=2
 		healthy_rows "two members"

@@ -77,6 +77,7 @@ arm()
 source "$SELFTESTS/bench/failover.sh"
 source "$SELFTESTS/bench/forwarding.sh"
 source "$SELFTESTS/bench/scale.sh"
+source "$SELFTESTS/bench/serving.sh"
 
 trap 'cleanup; rm -rf "$WORK"' EXIT
 modprobe -a mclag pktgen
@@ -84,7 +85,7 @@ modprobe -a mclag pktgen
 # "ip -batch" keeps a descriptor for each namespace that a command names.
 ulimit -n 16384
 echo "Linux $(uname -r), $(nproc) CPUs. Emulation distorts times: trust frames and ratios."
-(($#)) || set -- failover hops forwarding macs groups
+(($#)) || set -- failover hops forwarding macs groups serving
 for section in "$@"; do
 	echo
 	"bench_$section"

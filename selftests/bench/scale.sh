@@ -5,11 +5,8 @@
 
 # At most 1021: a bridge has 1,023 ports.
 read -ra GROUP_COUNTS <<< "${GROUP_COUNTS:-1 100 1021}"
-
-peak_mib()
-{
-	awk '/^VmHWM/ { printf "%.1f MiB", $2 / 1024 }' "/proc/${PIDS[pe$1]}/status"
-}
+QUICK_RETURN=$'boot-timeout = 600s\nrelay-damp-penalty = 0\nrevert-hold = 100'
+TRACING=/sys/kernel/tracing
 
 resident_kib()
 {
@@ -85,45 +82,20 @@ bench_macs()
 # From the frame that shows the move to the peer's entry, by tracepoint.
 bench_move()
 {
-	local run tracing=/sys/kernel/tracing
+	local run
 
-	echo 1 > $tracing/events/bridge/br_fdb_update/enable
-	echo 1 > $tracing/events/bridge/br_fdb_add/enable
+	echo 1 > $TRACING/events/bridge/br_fdb_update/enable
+	echo 1 > $TRACING/events/bridge/br_fdb_add/enable
 	for ((run = 0; run <= 2 * RUNS; run++)); do
-		: > $tracing/trace
+		: > $TRACING/trace
 		probe raw "${NS}h$((run % 2 + 1))" eth0 "ffffffffffff02000000dddd88b5$(printf %092d 0)"
 		nap 0.5
 		sample move "$(awk '/dd:dd/ { for (i = 1; $i !~ /^[0-9.]+:$/; i++); at = $i + 0 }
 			/update.*dd:dd/ { from = at } /add: dev to.*dd:dd/ { print (at - from) * 1000; exit }
-			' $tracing/trace)"
+			' $TRACING/trace)"
 	done
-	echo 0 > $tracing/events/bridge/enable
+	echo 0 > $TRACING/events/bridge/enable
 	row "a move is followed by the peer, ms" "$(stats move %.1f)"
-}
-
-# time_to_serving NAME "FAIL..." GROUPS: by tracepoint, from pe1's first and last
-# transition to the last of pe2's "serving" lines
-time_to_serving()
-{
-	local tracing=/sys/kernel/tracing first last line
-
-	echo "common_pid == ${PIDS[pe2]} && fd == 2" > $tracing/events/syscalls/sys_enter_write/filter
-	echo 'state == 1' > $tracing/events/mclag/mclag_group_state/filter
-	: > $tracing/trace
-	: > "$WORK/pe2.log"
-	echo 1 > $tracing/events/syscalls/sys_enter_write/enable
-	echo 1 > $tracing/events/mclag/mclag_group_state/enable
-	$2
-	until nap 1; (($(grep -c "relay serving" "$WORK/pe2.log") >= $3)); do :; done
-	echo 0 > $tracing/events/enable
-	line=$(grep -n "relay serving" "$WORK/pe2.log" | tail -n 1 | cut -d: -f1)
-	read -r first last < <(awk -v line="$line" '
-		!/^#/ { for (i = 1; $i !~ /^[0-9.]+:$/; i++); at = $i + 0 }
-		/mclag_group_state/ { last = at; if (!first) first = at }
-		/sys_write/ && ++writes == line { printf "%d %d\n", (at - first) * 1e6, (at - last) * 1e6 }
-		' $tracing/trace)
-	sample "$1 first" "$first"
-	sample "$1 last" "$last"
 }
 
 all_legs()
@@ -166,19 +138,9 @@ group_commands()
 
 group_failures()
 {
-	local run RATE=1000
+	local RATE=1000
 
 	probe_start
-	probe rtt "${NS}pe1" "${NS}pe2" 192.0.2.2
-	row "    a TCP round trip over the ICL, us" "${ANSWER[0]}"
-	for ((run = 0; run < ($1 > 1 ? 1 : RUNS); run++)); do
-		time_to_serving "$1 serving" "all_legs down" "$1"
-		all_legs up
-		await all_operational
-	done
-	row "    to the last Serving from the first link loss, us" "$(stats "$1 serving first")"
-	row "    from the last link loss, us" "$(stats "$1 serving last")"
-
 	fdb_batch "$1" '"g" i + 1' static | bridgen pe1 -batch -
 	probe tap all "${NS}ce" any
 	probe stream known "${NS}h1" eth0 "$(host_mac 1)" $MANY macs "$1"
@@ -223,10 +185,13 @@ module_memory()
 {
 	local before with
 
-	row "    mclagd's peak with 100,000 addresses" "$(
-		fdb_batch 100000 '"host"' static | bridgen pe1 -batch -
-		await_entry 2 06:00:00:01:86:9f
-		peak_mib 1) and $(peak_mib 2)"
+	fdb_batch 100000 '"host"' static | bridgen pe1 -batch -
+	await_entry 2 06:00:00:01:86:9f
+	timed "mac show" ctl pe2 mac show
+	timed "fdb show" bridgen pe2 fdb show br br0
+	row "    100,000 addresses: mac show and bridge fdb show, ms" \
+		"${SAMPLES[mac show]# } and${SAMPLES[fdb show]}"
+	row "    mclagd's peak with them, KiB" "$(peak_kib 1) and $(peak_kib 2)"
 	reap pe1
 	reap pe2
 	with=$(slab_kib)
@@ -243,13 +208,12 @@ module_memory()
 bench_groups()
 {
 	local count run memory
-	local -A NODE_LINES=([all]=$'boot-timeout = 600s\nrelay-damp-penalty = 0\nrevert-hold = 100')
+	local -A NODE_LINES=([all]=$QUICK_RETURN)
 
 	echo "Groups: a pair, balance-xor with miimon 1000"
 
 	# Every copy of a flood waits in one queue for the far end of its veth.
 	sysctl -qw net.core.netdev_max_backlog=100000
-	echo 8192 > /sys/kernel/tracing/buffer_size_kb
 	for count in "${GROUP_COUNTS[@]}"; do
 		domain_wires groups="$count" mode=balance-xor bare=1 miimon=$((count > 1 ? 1000 : 10)) vlans=1
 		start_daemon 1

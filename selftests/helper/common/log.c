@@ -24,7 +24,8 @@ static __printf(1, 0) void log_line(const char *fmt, va_list args)
 	entry->wall_ms = wall_ms();
 	vsnprintf(entry->text, sizeof(entry->text), fmt, args);
 	sanitize(entry->text);
-	fprintf(stderr, "%s\n", entry->text);
+	fputs(entry->text, stderr);
+	fputc('\n', stderr);
 }
 
 void log_event(const char *fmt, ...)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <err.h>
+#include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
@@ -34,6 +35,34 @@ void *must(void *allocated)
 void *zalloc(size_t size)
 {
 	return must(calloc(1, MAX(size, 1)));
+}
+
+struct timeval to_timeval(u64 ms)
+{
+	return (struct timeval){ (time_t)(ms / 1000), (suseconds_t)(ms % 1000 * 1000) };
+}
+
+struct visitor {
+	void (*visit)(void *key, void *ctx);
+	void *ctx;
+};
+
+static void visit_node(const void *node, VISIT which, void *ctx)
+{
+	const struct visitor *visitor = ctx;
+
+	if (which == postorder || which == leaf)
+		visitor->visit(*(void *const *)node, visitor->ctx);
+}
+
+void tree_visit(const void *root, void (*visit)(void *key, void *ctx), void *ctx)
+{
+	twalk_r(root, visit_node, &(struct visitor){ visit, ctx });
+}
+
+bool mac_is_zero(const u8 *mac)
+{
+	return !(mac[0] | mac[1] | mac[2] | mac[3] | mac[4] | mac[5]);
 }
 
 char *mac_text(char text[MAC_TEXT_SIZE], const u8 *mac)

@@ -6,6 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <sys/param.h>
+#include <sys/time.h>
 
 #include <linux/mclag.h>
 
@@ -32,8 +33,14 @@ u64 wall_ms(void);
 __attribute__((returns_nonnull)) void *must(void *allocated);
 __attribute__((returns_nonnull)) void *zalloc(size_t size);
 
+struct timeval to_timeval(u64 ms);
+
+/* Calls @visit on each key of a tsearch() tree, in order. */
+void tree_visit(const void *root, void (*visit)(void *key, void *ctx), void *ctx);
+
 #define MAC_TEXT_SIZE	18
 
+bool mac_is_zero(const u8 *mac);
 char *mac_text(char text[MAC_TEXT_SIZE], const u8 *mac);
 
 #endif

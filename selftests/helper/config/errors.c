@@ -41,11 +41,9 @@ bool claim(struct loader *l, const char *fmt, ...)
 	va_end(args);
 	new->line = l->line;
 
-	first = tsearch(new, &l->claims, compare_claims);
-	if (first && *first == new)
+	first = must(tsearch(new, &l->claims, compare_claims));
+	if (*first == new)
 		return true;
 	free(new);
-	if (!first)
-		return fail(l, "out of memory");
 	return fail(l, "%s is already used on line %u", (*first)->what, (*first)->line);
 }

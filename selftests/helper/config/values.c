@@ -99,7 +99,6 @@ bool parse_address(struct loader *l, const struct key *key, const char *text, vo
 
 bool parse_mac(struct loader *l, const struct key *key, const char *text, void *field)
 {
-	static const u8 zero[ETH_ALEN];
 	const u8 *mac = field;
 	char extra;
 
@@ -107,7 +106,7 @@ bool parse_mac(struct loader *l, const struct key *key, const char *text, void *
 	if (sscanf(text, "%*2x:%*2x:%*2x:%*2x:%*2x:%*2x%c", &extra) == 1 ||
 	    !ether_aton_r(text, field))
 		return fail(l, "'%s' is not a MAC address, as in 02:5e:00:00:00:01", text);
-	if (mac[0] & 1 || !memcmp(mac, zero, ETH_ALEN))
+	if (mac[0] & 1 || mac_is_zero(mac))
 		return fail(l, "%s must be unicast and not zero", text);
 	return true;
 }
@@ -138,8 +137,8 @@ bool parse_device(struct loader *l, const struct key *key, const char *text, voi
 static bool defer(struct loader *l, struct deferred *deferred, const char *text)
 {
 	deferred->line = l->line;
-	deferred->text = strdup(text);
-	return deferred->text || fail(l, "out of memory");
+	deferred->text = must(strdup(text));
+	return true;
 }
 
 bool parse_key_file(struct loader *l, const struct key *key, const char *text, void *field)

@@ -82,8 +82,6 @@ struct table {
 void print_json(struct json_object *value);
 void print_object(struct json_object *object, const char *title);
 int print_list(struct json_object *array, const char *title);
-const char *paint(enum health health);
-const char *unpaint(void);
 
 /* Cells are parted by tabs. */
 __printf(3, 4) void table_row(struct table *table, enum health health, const char *fmt, ...);

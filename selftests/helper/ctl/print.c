@@ -92,18 +92,6 @@ int print_list(struct json_object *array, const char *title)
 	return EXIT_SUCCESS;
 }
 
-const char *paint(enum health health)
-{
-	static const char *const colors[] = { "\033[32m", "\033[33m", "\033[31m", "" };
-
-	return options.color ? colors[health] : "";
-}
-
-const char *unpaint(void)
-{
-	return options.color ? "\033[0m" : "";
-}
-
 void table_row(struct table *table, enum health health, const char *fmt, ...)
 {
 	char row[1024] = { (char)('0' + health) };
@@ -125,17 +113,20 @@ void table_row(struct table *table, enum health health, const char *fmt, ...)
 
 void table_print(struct table *table)
 {
+	static const char *const colors[] = { "\033[32m", "\033[33m", "\033[31m", "" };
+
 	json_for_each(row, table->rows) {
 		const char *cell = json_object_get_string(row);
+		enum health health = *cell++ - '0';
 
-		fputs(paint(*cell++ - '0'), stdout);
+		fputs(options.color ? colors[health] : "", stdout);
 		for (int i = 0; i < TABLE_COLUMNS && strchr(cell, '\t'); i++) {
 			int len = (int)strcspn(cell, "\t");
 
 			printf("%-*.*s", cell[len + 1] ? table->widths[i] + 2 : 0, len, cell);
 			cell += len + 1;
 		}
-		printf("%s%s\n", cell, unpaint());
+		printf("%s%s\n", cell, options.color ? "\033[0m" : "");
 	}
 	json_object_put(table->rows);
 	*table = (struct table){};

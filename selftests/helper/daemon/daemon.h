@@ -17,6 +17,8 @@
 #include "ldp/sessions.h"
 #include "mac/macs.h"
 
+#define MS_PER_CLOCK_T	10	/* the bridge's unit of time */
+
 /* A network device, as rtnetlink last described it. */
 struct device {
 	int ifindex;
@@ -159,7 +161,8 @@ void observe_groups(struct daemon *d);
 void peers_start(struct daemon *d);
 
 /* report.c */
-void report(struct daemon *d, enum request what, struct evbuffer *out);
+void report(struct daemon *d, enum request what, struct evbuffer *out, struct evbuffer *rest);
+void report_more(struct daemon *d, struct evbuffer *out, struct evbuffer *rest);
 
 /* server.c */
 void server_claim(void);

@@ -12,7 +12,6 @@
 #include <linux/rtnetlink.h>
 
 #define EVENTS_PER_TURN	64
-#define MS_PER_CLOCK_T	10
 
 static int compare_indexes(const void *a, const void *b)
 {
@@ -156,16 +155,16 @@ static void on_link(const struct nlmsghdr *nlh, void *ctx)
 	announce(d, device);
 }
 
-static void mark_undumped(const void *node, VISIT which, int depth)
+static void mark_undumped(void *device, void *ctx)
 {
-	(*(struct device *const *)node)->undumped = true;
+	((struct device *)device)->undumped = true;
 }
 
-static void collect_undumped(const void *node, VISIT which, void *gone)
+static void collect_undumped(void *key, void *gone)
 {
-	const struct device *device = *(struct device *const *)node;
+	const struct device *device = key;
 
-	if (device->undumped && (which == postorder || which == leaf))
+	if (device->undumped)
 		evbuffer_add(gone, &device->ifindex, sizeof(device->ifindex));
 }
 
@@ -177,10 +176,10 @@ static void dump(struct daemon *d)
 	int ifindex;
 
 	mnl_attr_put_u32(nlh, IFLA_EXT_MASK, RTEXT_FILTER_SKIP_STATS);
-	twalk(d->devices, mark_undumped);
+	tree_visit(d->devices, mark_undumped, NULL);
 	if (nl_talk(&d->route, on_link, d))
 		errx(EXIT_FAILURE, "listing devices: %s", d->route.error);
-	twalk_r(d->devices, collect_undumped, gone);
+	tree_visit(d->devices, collect_undumped, gone);
 	while (evbuffer_remove(gone, &ifindex, sizeof(ifindex)) > 0)
 		forget(d, device_by_index(d, ifindex));
 	evbuffer_free(gone);
@@ -232,19 +231,18 @@ struct slaves {
 	bool up;
 };
 
-static void set_if_slave(const void *node, VISIT which, void *ctx)
+static void set_if_slave(void *key, void *ctx)
 {
-	const struct device *device = *(struct device *const *)node;
+	const struct device *device = key;
 	const struct slaves *slaves = ctx;
 
-	if (device->master == slaves->master && device->up != slaves->up &&
-	    (which == postorder || which == leaf))
+	if (device->master == slaves->master && device->up != slaves->up)
 		device_set_up(slaves->d, device->ifindex, slaves->up);
 }
 
 void device_set_slaves_up(struct daemon *d, int master, bool up)
 {
-	twalk_r(d->devices, set_if_slave, &(struct slaves){ d, master, up });
+	tree_visit(d->devices, set_if_slave, &(struct slaves){ d, master, up });
 }
 
 /*

@@ -14,7 +14,6 @@
 #define DUMPS_PER_TURN	1	/* datagrams, each many walks of the table */
 #define REDUMP_MS	30000
 #define REQUEST_ROOM	128
-#define MS_PER_CLOCK_T	10
 
 static void flush_writes(struct daemon *d)
 {

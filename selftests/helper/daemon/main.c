@@ -9,30 +9,23 @@
 
 #include "config/parse.h"
 #include "daemon/daemon.h"
+#include "ldp/sockets.h"
 
 #define DEFAULT_CONFIG	"/etc/mclag/mclag.conf"
 #define TICK_MS		250
 #define LEASE_MS	2000	/* longer than RTNL is likely to keep us waiting */
 #define RETRY_TICKS	4
+#define POLL_MS		1	/* between polls, while handlers keep waking each other */
 #define SLICE_MS	20	/* of making groups, between other work */
 
-static struct timeval to_timeval(u64 ms)
-{
-	return (struct timeval){ .tv_sec = (time_t)(ms / 1000),
-				 .tv_usec = (long)(ms % 1000) * 1000 };
-}
-
-/* A timer, so that sockets are polled between two turns. */
 void daemon_wake(struct daemon *d)
 {
-	evtimer_add(d->turn, &(struct timeval){});
+	event_active(d->turn, 0, 0);
 }
 
 void daemon_watch(struct daemon *d, struct nl *nl, event_callback_fn fn)
 {
-	int fd = mnl_socket_get_fd(nl->socket);
-
-	event_add(must(event_new(d->base, fd, EV_READ | EV_PERSIST, fn, d)), NULL);
+	watch(d->base, mnl_socket_get_fd(nl->socket), fn, d);
 }
 
 /* Logs an error once, however often it is met. */
@@ -85,6 +78,7 @@ static void on_turn(evutil_socket_t fd, short what, void *ctx)
 	u64 next, now;
 	bool more;
 
+	evtimer_del(d->turn);
 	icls_run(d);
 	more = groups_run(d, now_ms() + SLICE_MS);
 	next = domain_run(d->domain, now_ms());
@@ -92,11 +86,11 @@ static void on_turn(evutil_socket_t fd, short what, void *ctx)
 	if (info.lease_rival != d->lease_rival)
 		renew_lease(d, LEASE_MS);
 	more |= fdb_run(d, now_ms());
+	fflush(stderr);
 
 	now = now_ms();
 	delay = to_timeval(more || next < now ? 0 : MIN(next - now, TICK_MS));
-	if (!evtimer_pending(d->turn, NULL))
-		evtimer_add(d->turn, &delay);
+	evtimer_add(d->turn, &delay);
 }
 
 static void on_tick(evutil_socket_t fd, short what, void *ctx)
@@ -159,15 +153,16 @@ static void on_stop(evutil_socket_t signal, short what, void *ctx)
 
 static void start(struct daemon *d)
 {
-	struct event_config *precise = must(event_config_new());
-	struct timeval tick = to_timeval(TICK_MS);
+	struct timeval tick = to_timeval(TICK_MS), poll = to_timeval(POLL_MS);
+	struct event_config *loop = must(event_config_new());
 	int ret;
 
 	server_claim();
-	event_config_set_flag(precise, EVENT_BASE_FLAG_PRECISE_TIMER |
-			      EVENT_BASE_FLAG_NO_CACHE_TIME);
-	d->base = must(event_base_new_with_config(precise));
-	event_config_free(precise);
+	setvbuf(stderr, NULL, _IOFBF, 0);
+	event_config_set_flag(loop, EVENT_BASE_FLAG_PRECISE_TIMER | EVENT_BASE_FLAG_NO_CACHE_TIME);
+	event_config_set_max_dispatch_interval(loop, &poll, -1, 0);
+	d->base = must(event_base_new_with_config(loop));
+	event_config_free(loop);
 	d->turn = must(evtimer_new(d->base, on_turn, d));
 	event_add(must(evsignal_new(d->base, SIGHUP, on_reload, d)), NULL);
 	event_add(must(evsignal_new(d->base, SIGTERM, on_stop, d->base)), NULL);
@@ -192,6 +187,7 @@ static void start(struct daemon *d)
 	renew_lease(d, LEASE_MS);
 	event_add(must(event_new(d->base, -1, EV_PERSIST, on_tick, d)), &tick);
 	log_event("started as PE %u with %u groups", d->config->id, d->config->n_groups);
+	fflush(stderr);
 	tell_systemd("READY=1");
 }
 

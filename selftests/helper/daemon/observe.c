@@ -19,11 +19,10 @@ static void read_partner(struct bond_facts *bond, const struct nl_attrs *member)
 {
 	const struct nlattr *system = member->at[MCLAG_A_MEMBER_PARTNER_SYSTEM];
 	u16 key = nl_uint(member->at[MCLAG_A_MEMBER_PARTNER_KEY]);
-	static const u8 nobody[ETH_ALEN];
 
 	if (!system)
 		return;
-	if (!memcmp(bond->partner_system, nobody, ETH_ALEN)) {
+	if (mac_is_zero(bond->partner_system)) {
 		memcpy(bond->partner_system, mnl_attr_get_payload(system), ETH_ALEN);
 		bond->partner_key = key;
 	}

@@ -12,6 +12,8 @@
 /* Open vSwitch stops using a held member, but goes on saying Distributing. */
 #define HOLD_HEEDED_MS	1500
 
+#define SLICE_BYTES	16384
+
 struct answer {
 	struct daemon *d;
 	struct evbuffer *out;
@@ -67,7 +69,7 @@ static void list_problems(struct daemon *d, problem_fn *fn, void *ctx)
 		tell(fn, ctx, "ICL to PE", icl->peer, icl->error);
 	for_each_group(g, d)
 		tell(fn, ctx, "group", g->config.id, g->error);
-	if (macs_full(d->macs))
+	if (macs_overflowed(d->macs))
 		tell(fn, ctx, "MAC sync is at its limit of", MAX_MACS, "new addresses are flooded");
 }
 
@@ -286,9 +288,8 @@ static void report_setting(void *ctx, const struct mismatch *row)
 	emit_setting(ctx, row, !row->differs ? "ok" : row->held ? "differs, held" : "differs");
 }
 
-static void report_mac(void *ctx, const struct mac_info *info)
+static void report_mac(const struct answer *a, const struct mac_info *info)
 {
-	const struct answer *a = ctx;
 	const struct device *port = device_by_index(a->d, info->port);
 	struct json_object *line = json_object_new_object();
 	u8 address[ETH_ALEN];
@@ -305,6 +306,18 @@ static void report_mac(void *ctx, const struct mac_info *info)
 	if (info->stale)
 		json_set_bool(line, "stale", true);
 	emit(a, line);
+}
+
+/* All at once would take seconds, and more memory than the table itself. */
+void report_more(struct daemon *d, struct evbuffer *out, struct evbuffer *rest)
+{
+	struct answer a = { .d = d, .out = out };
+	struct mac_info info;
+
+	domain_list_nodes(d->domain, collect_node, &a);
+	while (evbuffer_get_length(out) < SLICE_BYTES &&
+	       evbuffer_remove(rest, &info, sizeof(info)) > 0)
+		report_mac(&a, &info);
 }
 
 static void report_log(const struct answer *a)
@@ -337,7 +350,7 @@ static void set_drained(const struct answer *a, enum request request)
 				    request == REQUEST_UNDRAIN ? "false" : "true");
 }
 
-void report(struct daemon *d, enum request what, struct evbuffer *out)
+void report(struct daemon *d, enum request what, struct evbuffer *out, struct evbuffer *rest)
 {
 	struct answer a = { .d = d, .out = out };
 
@@ -357,7 +370,7 @@ void report(struct daemon *d, enum request what, struct evbuffer *out)
 		domain_list_settings(d->domain, report_setting, &a);
 		break;
 	case REQUEST_MACS:
-		macs_list(d->macs, report_mac, &a);
+		macs_list(d->macs, rest);
 		break;
 	case REQUEST_LOG:
 		report_log(&a);

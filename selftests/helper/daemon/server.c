@@ -16,40 +16,56 @@
 #define CLIENTS_MAX	32
 #define IDLE_SECONDS	60
 
+struct client {
+	struct daemon *d;
+	struct evbuffer *rest;	/* of a long answer, not yet put into words */
+};
+
 static struct sockaddr_un address;
 static unsigned int clients;
 
-static void on_done(struct bufferevent *client, void *ctx)
+static void on_hangup(struct bufferevent *socket, short what, void *ctx)
 {
-	bufferevent_free(client);
+	struct client *client = ctx;
+
+	bufferevent_free(socket);
+	evbuffer_free(client->rest);
+	free(client);
 	clients--;
 }
 
-static void on_hangup(struct bufferevent *client, short what, void *ctx)
+static void on_written(struct bufferevent *socket, void *ctx)
 {
-	on_done(client, ctx);
+	struct evbuffer *out = bufferevent_get_output(socket);
+	struct client *client = ctx;
+
+	report_more(client->d, out, client->rest);
+	if (!evbuffer_get_length(out))
+		on_hangup(socket, 0, client);
 }
 
-static void on_request(struct bufferevent *client, void *ctx)
+static void on_request(struct bufferevent *socket, void *ctx)
 {
-	struct evbuffer *in = bufferevent_get_input(client), *out = bufferevent_get_output(client);
+	struct evbuffer *in = bufferevent_get_input(socket);
 	size_t len = evbuffer_get_length(in);
 	const char *line = (const char *)evbuffer_pullup(in, -1), *end = memchr(line, '\n', len);
+	struct client *client = ctx;
 
 	if (!end && len < REQUEST_MAX)
 		return;
-	bufferevent_disable(client, EV_READ);
-	bufferevent_setcb(client, NULL, on_done, on_hangup, ctx);
-	report(ctx, end ? request_parse(line, end - line) : REQUEST_UNKNOWN, out);
-	if (!evbuffer_get_length(out))
-		on_done(client, ctx);
+	bufferevent_disable(socket, EV_READ);
+	bufferevent_setcb(socket, NULL, on_written, on_hangup, client);
+	report(client->d, end ? request_parse(line, end - line) : REQUEST_UNKNOWN,
+	       bufferevent_get_output(socket), client->rest);
+	on_written(socket, client);
 }
 
 static void on_client(struct evconnlistener *listener, evutil_socket_t fd, struct sockaddr *from,
 		      int len, void *ctx)
 {
 	static const struct timeval idle = { .tv_sec = IDLE_SECONDS };
-	struct bufferevent *client;
+	struct bufferevent *socket;
+	struct client *client;
 	struct daemon *d = ctx;
 
 	if (clients == CLIENTS_MAX) {
@@ -57,11 +73,13 @@ static void on_client(struct evconnlistener *listener, evutil_socket_t fd, struc
 		return;
 	}
 	clients++;
-	client = must(bufferevent_socket_new(d->base, fd, BEV_OPT_CLOSE_ON_FREE));
-	bufferevent_setcb(client, on_request, NULL, on_hangup, d);
-	bufferevent_setwatermark(client, EV_READ, 0, REQUEST_MAX);
-	bufferevent_set_timeouts(client, &idle, &idle);
-	bufferevent_enable(client, EV_READ);
+	client = zalloc(sizeof(*client));
+	*client = (struct client){ d, must(evbuffer_new()) };
+	socket = must(bufferevent_socket_new(d->base, fd, BEV_OPT_CLOSE_ON_FREE));
+	bufferevent_setcb(socket, on_request, NULL, on_hangup, client);
+	bufferevent_setwatermark(socket, EV_READ, 0, REQUEST_MAX);
+	bufferevent_set_timeouts(socket, &idle, &idle);
+	bufferevent_enable(socket, EV_READ);
 }
 
 /* Ends the process if the namespace has a daemon already. */

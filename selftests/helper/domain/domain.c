@@ -8,6 +8,8 @@
 /* Just short of wrapping, as jiffies start, so that every run crosses it. */
 #define FIRST_RELAY_SEQ	((u16)-12)
 
+#define GIVE_WAY_MS	2
+
 static __printf(1, 2) void log_nothing(const char *fmt, ...)
 {
 }
@@ -87,6 +89,15 @@ static void set_session(struct domain *d, int l, bool up)
 	link->liveness_heard = NEVER;
 	database_session(d, l);
 	touch_everything(d);
+}
+
+/* A request is about to go, and is served sooner if nothing goes with it. What
+ * already waits is not made to wait longer.
+ */
+void link_give_way(struct domain *d, int l)
+{
+	if (!d->links[l].quiet_until)
+		d->links[l].quiet_until = d->now + GIVE_WAY_MS;
 }
 
 void link_reset(struct domain *d, int l, const char *why)
@@ -328,14 +339,20 @@ static void run_groups(struct domain *d)
 static void run_link(struct domain *d, int l)
 {
 	struct link *link = &d->links[l];
+	bool may_talk = due(d, &d->next, link->quiet_until);
 
 	relay_liveness(d, l);
 	if (link->reset_why)
 		d->ops->reset_session(d->ctx, link->peer, link->reset_why);
 	link->reset_why = NULL;
-	notice_flush(d, l);
+
+	/* With encap none, floods wait for the notice. */
+	if (may_talk || link->status.settings.encap == MCLAG_ENCAP_NONE)
+		notice_flush(d, l);
 	if (link->unsent_nodes || !STAILQ_EMPTY(&link->unsent) || !link->sync_sent)
-		database_flush(d, l, true);
+		database_flush(d, l, may_talk);
+	if (may_talk)
+		link->quiet_until = 0;
 }
 
 u64 domain_run(struct domain *d, u64 now)

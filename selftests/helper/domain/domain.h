@@ -124,7 +124,6 @@ enum relay_state {
 };
 
 struct domain_info {
-	bool booting;
 	bool drained;
 	bool degraded;			/* no backup path is alive */
 	bool split;
@@ -147,7 +146,6 @@ struct group_info {
 	const char *last_status;	/* of this PE's own request, in lower case, or NULL */
 	u32 hold;			/* enum mclag_hold */
 	char hold_text[TEXT_SIZE];	/* empty if not held */
-	bool reachable;			/* by a member here, or as far as is known by an ICL */
 	u32 redirecting[MAX_ICLS];	/* peers whose notice says that they redirect to us */
 	u32 n_redirecting;
 };

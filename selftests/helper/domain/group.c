@@ -233,7 +233,6 @@ static void decide(struct domain *d, struct group *g, struct group_record *recor
 	tell_kernel(d, g, &s, out.fallback);
 	if (g->status.in_service || due(d, &g->timer, g->waking_until))
 		g->waking_until = 0;
-	g->reachable = g->status.in_service || s.reach || s.unknown;
 	relay_originate(d, g, g->links && is_isolated(d, g), s.ready & o->attended);
 
 	record->exists = true;
@@ -272,7 +271,6 @@ void group_run(struct domain *d, struct group *g)
 	} else {
 		d->keepalive_stale |= g->side_forwards;
 		g->side_forwards = false;
-		g->reachable = false;
 		g->hold = MCLAG_HOLD_NONE;
 		relay_serve(d, g, false);
 		relay_originate(d, g, false, 0);

@@ -26,9 +26,7 @@ static const struct {
 
 bool bond_has_partner(const struct bond_facts *bond)
 {
-	static const u8 nobody[ETH_ALEN];
-
-	return bond->lacp && memcmp(bond->partner_system, nobody, ETH_ALEN) != 0;
+	return bond->lacp && !mac_is_zero(bond->partner_system);
 }
 
 static u32 compare(const struct domain *d, const struct group *g, int slot)

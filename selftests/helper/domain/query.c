@@ -8,7 +8,6 @@
 void domain_info(const struct domain *d, struct domain_info *info)
 {
 	*info = (struct domain_info){
-		.booting = d->booting,
 		.drained = d->drained,
 		.degraded = true,
 		.lease_rank = rank_of(d->config.priority, d->config.id),
@@ -58,7 +57,6 @@ bool domain_group_info(const struct domain *d, u32 group, struct group_info *inf
 		.relay_state = g->relay_state,
 		.last_status = g->own.answered ? relay_status_name(g->own.status) : NULL,
 		.hold = g->hold,
-		.reachable = g->reachable,
 	};
 	if (g->hold != MCLAG_HOLD_NONE && g->hold_why)
 		snprintf(info->hold_text, sizeof(info->hold_text), "%s", g->hold_why);

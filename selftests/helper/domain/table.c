@@ -79,14 +79,8 @@ struct group *group_new(struct domain *d, u32 id)
 	struct group *g = zalloc(sizeof(*g));
 	u32 i = group_position(d, id);
 
-	if (d->n_groups % TABLE_STEP == 0) {
-		struct group **larger = zalloc((d->n_groups + TABLE_STEP) * sizeof(void *));
-
-		for (u32 j = 0; j < d->n_groups; j++)
-			larger[j] = d->groups[j];
-		free(d->groups);
-		d->groups = larger;
-	}
+	if (d->n_groups % TABLE_STEP == 0)
+		d->groups = must(reallocarray(d->groups, d->n_groups + TABLE_STEP, sizeof(void *)));
 	memmove(&d->groups[i + 1], &d->groups[i], (d->n_groups++ - i) * sizeof(void *));
 	d->groups[i] = g;
 	g->id = id;

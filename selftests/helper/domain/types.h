@@ -121,7 +121,6 @@ struct group {
 	u64 hold_at;			/* when the kernel's follows */
 	u64 waking_until;		/* a released member is expected in service */
 	u64 claimed_at;			/* the LACP fallback */
-	bool reachable;
 	bool side_forwards;
 	enum rivalry rivalry;
 
@@ -156,6 +155,7 @@ struct link {
 	bool macs_synced;
 	u32 unsent_nodes;
 	struct group_queue unsent;
+	u64 quiet_until;		/* records and notices give way to requests; or 0 */
 
 	u32 relay_groups;		/* that need Liveness */
 	u64 liveness_sent;
@@ -301,6 +301,7 @@ static inline u32 group_in_service(const struct group *g)
 /* domain.c */
 int link_find(const struct domain *d, u32 peer);
 int backup_find(const struct domain *d, u32 peer);
+void link_give_way(struct domain *d, int l);
 void link_reset(struct domain *d, int l, const char *why);
 
 /* table.c */
@@ -366,11 +367,15 @@ bool group_ready(const struct domain *d, const struct group *g);
 void group_adopt(struct domain *d, struct group *g, const struct group_status *status);
 void group_run(struct domain *d, struct group *g);
 
-/* relay.c */
+/* relay_serve.c */
 bool relay_receive(struct domain *d, int l, struct reader msg);
 void relay_session_lost(struct group *g, int l);
 bool relay_serve(struct domain *d, struct group *g, bool can_serve);
+
+/* relay_origin.c */
 void relay_originate(struct domain *d, struct group *g, bool isolated, u32 candidates);
+
+/* relay_state.c */
 void relay_summarize(struct domain *d, struct group *g);
 void relay_liveness(struct domain *d, int l);
 

@@ -37,7 +37,7 @@ static struct writer *notification_begin(struct session *s, u32 status, const st
 	return w;
 }
 
-void ldp_notify(struct session *s, u32 status, const struct message *about)
+static void notify(struct session *s, u32 status, const struct message *about)
 {
 	notification_begin(s, status, about);
 	message_end(s);
@@ -57,7 +57,7 @@ void ldp_close(struct session *s, const char *why)
 static void fail(struct session *s, enum status_code status, const struct message *about,
 		 const char *why)
 {
-	ldp_notify(s, STATUS_FATAL | status, about);
+	notify(s, STATUS_FATAL | status, about);
 	ldp_close(s, why);
 }
 
@@ -209,7 +209,7 @@ void ldp_receive(struct session *s, const struct message *msg)
 {
 	if (s->ldp == LDP_OPERATIONAL && !is_known(s, msg->type)) {
 		if (!msg->optional)
-			ldp_notify(s, UNKNOWN_MESSAGE, msg);
+			notify(s, UNKNOWN_MESSAGE, msg);
 	} else if (!tlvs_fit(msg->tlvs)) {
 		ldp_malformed(s, BAD_TLV_LENGTH, msg);
 	} else if (msg->type == LDP_NOTIFICATION) {

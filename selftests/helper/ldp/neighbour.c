@@ -4,7 +4,6 @@
  * state and wake it, so that no socket closes, and no callback runs, under them.
  */
 #include <arpa/inet.h>
-#include <err.h>
 #include <errno.h>
 #include <stdlib.h>
 
@@ -91,9 +90,8 @@ static void on_event(evutil_socket_t fd, short what, void *neighbour);
 static void attach(struct neighbour *n, int fd)
 {
 	n->readable = watch(n->all->base, fd, on_event, n);
-	n->writable = event_new(n->all->base, fd, EV_WRITE, on_event, n);
-	if (!n->writable || event_add(n->writable, NULL))
-		errx(EXIT_FAILURE, "cannot poll a socket");
+	n->writable = must(event_new(n->all->base, fd, EV_WRITE, on_event, n));
+	event_add(n->writable, NULL);
 }
 
 static u64 dial_at(const struct neighbour *n, u64 now)
@@ -189,11 +187,8 @@ static void run(struct neighbour *n, u64 now)
 		greet(n, now);
 
 	next = MIN(MIN(next, dial_at(n, now)), discovery_greet_at(&n->discovery, connected(n)));
-	next -= MIN(next, now);
-	wait = (struct timeval){ (time_t)(next / 1000), (suseconds_t)(next % 1000 * 1000) };
-	/* Setting the timer would cancel a wake-up that a callback has just asked for. */
-	if (!n->woken)
-		evtimer_add(n->timer, &wait);
+	wait = to_timeval(next - MIN(next, now));
+	evtimer_add(n->timer, &wait);
 }
 
 static void on_event(evutil_socket_t fd, short what, void *neighbour)
@@ -201,7 +196,7 @@ static void on_event(evutil_socket_t fd, short what, void *neighbour)
 	struct neighbour *n = neighbour;
 	u64 now = now_ms();
 
-	n->woken = false;
+	evtimer_del(n->timer);
 	n->session.now = now;
 	if (n->dialling && fd >= 0)
 		finish_dialling(n, fd, now);
@@ -210,12 +205,9 @@ static void on_event(evutil_socket_t fd, short what, void *neighbour)
 	run(n, now);
 }
 
-/* By way of the timer, not event_active(): a bulk sender must let the loop poll. */
 void neighbour_wake(struct neighbour *n)
 {
-	if (!n->woken)
-		evtimer_add(n->timer, &(struct timeval){});
-	n->woken = true;
+	event_active(n->timer, 0, 0);
 }
 
 /* @fd has passed TCP MD5, so the peer has given up whatever connection we still hold. */
@@ -242,9 +234,7 @@ struct neighbour *neighbour_new(struct sessions *all, const struct peer_config *
 	struct neighbour *n = zalloc(sizeof(*n));
 
 	n->all = all;
-	n->timer = evtimer_new(all->base, on_event, n);
-	if (!n->timer)
-		errx(EXIT_FAILURE, "cannot make a timer");
+	n->timer = must(evtimer_new(all->base, on_event, n));
 	session_init(&n->session, &all->config, peer, all->ops, all->ctx, now_ms());
 	neighbour_wake(n);
 	return n;

@@ -20,7 +20,6 @@ struct neighbour {
 	struct event *listener;
 	struct event *readable;		/* owns the connection's socket */
 	struct event *writable;
-	bool woken;
 	bool dialling;
 	bool was_full;
 	size_t input_len;

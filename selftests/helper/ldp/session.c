@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A session's life, and what it tells its owner. */
-#include <err.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "common/log.h"
 #include "ldp/session.h"
@@ -18,12 +16,9 @@ void session_init(struct session *s, const struct config *config, const struct p
 		.ctx = ctx,
 		.hmac = hmac_new(config->key, config->key_len),
 		.now = now,
-		.since = now,
 		.pdu = WRITER(s->pdu_data),
-		.output = evbuffer_new(),
+		.output = must(evbuffer_new()),
 	};
-	if (!s->output)
-		err(EXIT_FAILURE, "evbuffer_new");
 }
 
 void session_destroy(struct session *s)
@@ -53,7 +48,6 @@ void session_announce(struct session *s)
 	if (up == s->announced)
 		return;
 	s->announced = up;
-	s->since = s->now;
 	if (up)
 		*s->last_error = '\0';
 	s->ops->changed(s->ctx, s->peer.id, up);
@@ -77,7 +71,6 @@ void session_describe(const struct session *s, struct session_status *status)
 		.application = app[s->app],
 		.last_error = s->last_error,
 		.up = s->app == APP_OPERATIONAL,
-		.since = s->since,
 		.counters = s->counters,
 	};
 }

@@ -85,7 +85,6 @@ struct session {
 	u64 next_sent;			/* the implicit counters of the digests */
 	u64 next_received;
 	bool announced;			/* what ops->changed() last said */
-	u64 since;
 
 	u32 message_id;
 	struct writer message;		/* being built */
@@ -120,7 +119,6 @@ void input_charge(struct session *s);
 bool ldp_is_active(const struct session *s);
 void ldp_open(struct session *s, u64 peer_ldp_id, u64 now);
 void ldp_receive(struct session *s, const struct message *msg);
-void ldp_notify(struct session *s, u32 status, const struct message *about);
 void ldp_malformed(struct session *s, enum status_code status, const struct message *about);
 /* Forgets the session; the owner then writes what is queued and closes the socket. */
 void ldp_close(struct session *s, const char *why);

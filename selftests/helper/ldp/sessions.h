@@ -36,7 +36,6 @@ struct session_status {
 	const char *application;
 	const char *last_error;	/* printable; empty if none */
 	bool up;
-	u64 since;		/* when @up last changed */
 	struct session_counters counters;
 };
 

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <err.h>
 #include <errno.h>
 #include <libmnl/libmnl.h>
 #include <linux/rtnetlink.h>
@@ -213,9 +212,8 @@ struct event *watch(struct event_base *base, int fd, event_callback_fn readable,
 
 	if (fd < 0)
 		return NULL;
-	event = event_new(base, fd, EV_READ | EV_PERSIST, readable, arg);
-	if (!event || event_add(event, NULL))
-		errx(EXIT_FAILURE, "cannot poll a socket");
+	event = must(event_new(base, fd, EV_READ | EV_PERSIST, readable, arg));
+	event_add(event, NULL);
 	return event;
 }
 

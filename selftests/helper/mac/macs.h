@@ -7,6 +7,8 @@
 #ifndef MCLAG_MACS_H
 #define MCLAG_MACS_H
 
+#include <event2/buffer.h>
+
 #include "common/config.h"
 #include "common/wire.h"
 
@@ -48,6 +50,7 @@ struct mac_ops {
 	int (*port)(void *ctx, u16 group, int slot);
 	/* The result is to come back through macs_fdb(). */
 	void (*write)(void *ctx, u64 key, int port, enum fdb_kind kind);
+	/* Asks for a dump of the bridge, to find what a full table turned away. */
 	void (*dump)(void *ctx);
 };
 
@@ -88,7 +91,9 @@ bool macs_run(struct macs *m, u64 now);
 u32 macs_count(const struct macs *m);
 
 /* Addresses were turned away. They are fetched once the table has shrunk by an eighth. */
-bool macs_full(const struct macs *m);
-void macs_list(struct macs *m, void (*fn)(void *ctx, const struct mac_info *info), void *ctx);
+bool macs_overflowed(const struct macs *m);
+
+/* Appends a struct mac_info for each address. */
+void macs_list(const struct macs *m, struct evbuffer *list);
 
 #endif

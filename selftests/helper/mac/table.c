@@ -57,17 +57,16 @@ struct mac *mac_admit(struct macs *m, u64 key, bool make)
 	return mac;
 }
 
-static void visit_node(const void *node, VISIT which, void *ctx)
+static void visit_mac(void *mac, void *ctx)
 {
 	struct visit *visit = ctx;
 
-	if (which == postorder || which == leaf)
-		visit->fn(visit->m, *(struct mac *const *)node, visit->slot);
+	visit->fn(visit->m, mac, visit->slot);
 }
 
 void macs_visit(struct macs *m, mac_visitor *visit, int slot)
 {
-	twalk_r(m->tree, visit_node, &(struct visit){ m, visit, slot });
+	tree_visit(m->tree, visit_mac, &(struct visit){ m, visit, slot });
 }
 
 int mac_newest(const struct mac *mac, int except)
@@ -133,34 +132,28 @@ u32 macs_count(const struct macs *m)
 	return m->count - m->n_private;
 }
 
-bool macs_full(const struct macs *m)
+bool macs_overflowed(const struct macs *m)
 {
 	return m->overflowed;
 }
 
-struct listing {
-	void (*fn)(void *ctx, const struct mac_info *info);
-	void *ctx;
-};
-
-static void list_node(const void *node, VISIT which, void *ctx)
+static void list_mac(void *key, void *list)
 {
-	const struct mac *mac = *(struct mac *const *)node;
-	const struct listing *listing = ctx;
+	const struct mac *mac = key;
 	int slot = mac_newest(mac, -1);
 
-	if (slot >= 0 && (which == postorder || which == leaf))
-		listing->fn(listing->ctx, &(struct mac_info){
+	if (slot >= 0)
+		evbuffer_add(list, &(struct mac_info){
 			.key = mac->key,
 			.origin = mac->claims[slot].origin,
 			.group = mac->claims[slot].group,
 			.port = mac->port,
 			.heard_here = mac->claims[MAC_LOCAL].stamp > 0,
 			.stale = mac->claims[slot].stale,
-		});
+		}, sizeof(struct mac_info));
 }
 
-void macs_list(struct macs *m, void (*fn)(void *ctx, const struct mac_info *info), void *ctx)
+void macs_list(const struct macs *m, struct evbuffer *list)
 {
-	twalk_r(m->tree, list_node, &(struct listing){ fn, ctx });
+	tree_visit(m->tree, list_mac, list);
 }

@@ -2,8 +2,6 @@
 #ifndef MCLAG_MAC_TABLE_H
 #define MCLAG_MAC_TABLE_H
 
-#include <event2/buffer.h>
-
 #include "mac/macs.h"
 
 #define STAMP_MAX	((1ULL << 47) - 1)

@@ -109,7 +109,7 @@ static void relay_keeps_to_the_configured_path(void **state)
 	sim_run(100);
 	assert_null(last_sent(2, 3, FAILOVER_REQUEST, 1));
 	assert_string_equal(sim_info(1, 1).last_status, "no-resource");
-	assert_false(sim_info(1, 1).reachable);
+	assert_int_equal(delivered_by(1), 0);
 }
 
 static void no_resource_until_a_member_returns(void **state)
@@ -471,9 +471,25 @@ static void many_groups_fail_at_once(void **state)
 	sim_run(2);
 	for (u32 group = 1; group <= 1024; group++)
 		assert_int_equal(sim_info(1, group).serving, 2);
+	sim_run(5);
 	assert_in_range(sim.state_messages, 1, 64);
 	sim_run(1500);
 	assert_int_equal(count_sent(1, LIVENESS), 1);
+}
+
+static void request_goes_first(void **state)
+{
+	chain(2);
+	boot();
+	sim.state_messages = 0;
+	isolate(1, 1);
+	sim_run(1);
+	assert_state(2, SERVING);
+	assert_int_equal(sim.state_messages, 0);
+	assert_int_equal(sim_info(2, 1).n_redirecting, 0);
+	sim_run(3);
+	assert_false(sim_status(2, 1)->settings.reach[0]);
+	assert_int_equal(sim_info(2, 1).n_redirecting, 1);
 }
 
 static void notice_names_the_redirecting_peer(void **state)
@@ -512,7 +528,7 @@ static void notice_moves_floods_and_back(void **state)
 	plain_pair();
 	sim.after_step = check_floods_not_doubled;
 	isolate(1, 1);
-	sim_run(5);
+	sim_run(1);
 	assert_true(sim_status(2, 1)->settings.pass_floods);
 	restart(1);
 	sim_run(1000);
@@ -569,6 +585,7 @@ int main(void)
 		scenario(path_outlives_the_upstream_helper),
 		scenario(dampening_delays_only_returns),
 		scenario(many_groups_fail_at_once),
+		scenario(request_goes_first),
 		scenario(notice_names_the_redirecting_peer),
 		scenario(notice_moves_floods_and_back),
 		scenario(shared_group_keeps_its_floods),

@@ -383,9 +383,9 @@ static void the_table_has_a_limit(void **state)
 	macs_fdb(pes[0].macs, &(struct fdb_entry){ KEY(0) - 1, FDB_PRIVATE });
 	assert_int_equal(macs_count(pes[0].macs), 0);
 	fill(&pes[0], MAX_MACS, FDB_PINNED);
-	assert_false(macs_full(pes[0].macs));
+	assert_false(macs_overflowed(pes[0].macs));
 	fill(&pes[0], MAX_MACS + 1, FDB_PINNED);
-	assert_true(macs_full(pes[0].macs));
+	assert_true(macs_overflowed(pes[0].macs));
 	assert_int_equal(macs_count(pes[0].macs), MAX_MACS);
 }
 
@@ -402,7 +402,7 @@ static void what_was_turned_away_is_fetched_later(void **state)
 	settle();
 	assert_ports(0, RIGHT, HOST, LEFT);
 	assert_int_equal(pes[0].dumps_asked, 1);
-	assert_false(macs_full(pes[0].macs));
+	assert_false(macs_overflowed(pes[0].macs));
 }
 
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)

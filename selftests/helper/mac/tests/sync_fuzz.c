@@ -31,7 +31,10 @@ static void op_write(void *ctx, u64 key, int port, enum fdb_kind kind)
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
-	static const struct mac_ops ops = { op_send, op_has_room, op_synced, op_port, op_write };
+	static const struct mac_ops ops = {
+		.send = op_send, .has_room = op_has_room, .synced = op_synced, .port = op_port,
+		.write = op_write,
+	};
 	struct macs *m = macs_new(&ops, NULL, 1);
 	struct reader input = READER(data, size);
 
