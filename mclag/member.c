@@ -79,7 +79,7 @@ void mclag_member_follow_link(struct mclag_member *member)
 
 	if (netif_carrier_ok(member->dev) && netif_oper_up(member->dev))
 		WRITE_ONCE(member->link_epoch, epoch);
-	else
+	else if (epoch != READ_ONCE(member->seen_epoch))
 		queue_delayed_work(system_highpri_wq, &member->group->mn->sweep, 1);
 	if (netif_running(member->dev) && !member->group->lacp && !READ_ONCE(member->group->open))
 		mclag_recheck_later(member->group->mn, member->group);

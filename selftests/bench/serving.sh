@@ -14,55 +14,34 @@ card_commands()
 	done
 }
 
-helpers_cpu_us()
+# Microseconds from the first loss to the write that holds the last "serving" line.
+serving_time()
 {
-	awk '{ ns += $1 } END { printf "%d", ns / 1000 }' /proc/{"${PIDS[pe1]}","${PIDS[pe2]}"}/schedstat
-}
-
-# Microseconds from the first loss to the last Serving, and the longest that any
-# group waited. A group serves when the write that holds its log line begins.
-serving_times()
-{
-	awk 'function hex(text, i, n) {
-			for (i = 1; i <= length(text); i++)
+	awk -v bytes="$(grep -b "relay serving" "$WORK/pe2.log" | tail -n 1 | cut -d: -f1)" '
+		function hex(text, i, n) {
+			for (i = 1; i < length(text); i++)
 				n = n * 16 + index("0123456789abcdef", substr(text, i, 1)) - 1
 			return n
 		}
-		FNR == NR && !/^#/ {
-			for (i = 1; $i !~ /^[0-9.]+:$/; i++);
-			if (/sys_write/) {
-				wrote_at[++writes] = $i * 1e6
-				written[writes] = written[writes - 1] + hex(substr($NF, 1, length($NF) - 1))
-			} else {
-				lost_at[substr($(i + 3), 7) + 0] = $i * 1e6
-				first = first ? first : $i * 1e6
-			}
-		}
-		FNR != NR {
-			for (offset += length($0) + 1; written[w + 0] < offset && w < writes; w++);
-			if (/relay serving/) {
-				last = wrote_at[w]
-				worst = last - lost_at[$2 + 0] > worst ? last - lost_at[$2 + 0] : worst
-			}
-		}
-		END { printf "%d %d\n", last - first, worst }' "$TRACING/trace" "$WORK/pe2.log"
+		!/^#/ { for (i = 1; $i !~ /^[0-9.]+:$/; i++); at = $i + 0 }
+		/mclag_group_state/ && !first { first = at }
+		/sys_write/ && (bytes -= hex($NF)) < 0 { printf "%d", (at - first) * 1e6; exit }
+	' "$TRACING/trace"
 }
 
 lose_card()
 {
-	local cpu all worst
-
+	probe rtt "${NS}pe1" "${NS}pe2" 192.0.2.2
+	sample "$1 rtt" "${ANSWER[0]}"
 	: > "$TRACING/trace"
 	: > "$WORK/pe2.log"
 	echo 1 | tee "$TRACING"/events/{syscalls/sys_enter_write,mclag/mclag_group_state}/enable > /dev/null
-	cpu=$(helpers_cpu_us)
 	ipn pe1 link set card carrier off
-	until nap 0.3; (($(grep -c "relay serving" "$WORK/pe2.log") >= $1)); do :; done
-	sample "$1 cpu" $((($(helpers_cpu_us) - cpu) / $1))
+
+	# Looking would take time from the helpers.
+	until nap 1; (($(grep -c "relay serving" "$WORK/pe2.log") >= $1)); do :; done
 	echo 0 > "$TRACING/events/enable"
-	read -r all worst < <(serving_times)
-	sample "$1 all" "$all"
-	sample "$1 worst" "$worst"
+	sample "$1 each" $(($(serving_time) / $1))
 	ipn pe1 link set card carrier on
 	await all_operational
 }
@@ -81,18 +60,13 @@ bench_serving()
 			start_daemon $i
 		done
 		ready && await all_operational || return
-		probe rtt "${NS}pe1" "${NS}pe2" 192.0.2.2
-		row "$count groups: a TCP round trip over the ICL, us" "${ANSWER[0]}"
-		probe_stop
-
 		echo "common_pid == ${PIDS[pe2]} && fd == 2" > "$TRACING/events/syscalls/sys_enter_write/filter"
 		echo 'state == 1' > "$TRACING/events/mclag/mclag_group_state/filter"
 		for ((run = 0; run < (count > 1 ? RUNS : 3 * RUNS); run++)); do
 			lose_card "$count"
 		done
-		row "    the longest from a group's event to its Serving, us" "$(stats "$count worst")"
-		((count > 1)) || continue
-		row "    from the first event to the last Serving, us" "$(stats "$count all")"
-		row "    both helpers' CPU for each group, us" "$(stats "$count cpu")"
+		row "$count groups: a TCP round trip over the ICL, us" "$(stats "$count rtt")"
+		row "    first event to last Serving, us for each group" "$(stats "$count each")"
+		row "    in round trips" "$(ratios "$count each" "$count rtt")"
 	done
 }
