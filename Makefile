@@ -54,6 +54,7 @@ install-module: module
 
 install-tools: tools man
 	sed 's|@PREFIX@|$(PREFIX)|' contrib/mclagd.service.in > build/mclagd.service
+	install -d $(DESTDIR)/etc/mclag
 	$(foreach f,$(FILES),install -D -m $(call part,2,$f) $(call part,1,$f) \
 		$(DESTDIR)$(call part,3,$f)$(newline))
 
@@ -65,6 +66,7 @@ install-dkms:
 uninstall:
 	rm -f $(foreach f,$(FILES),$(DESTDIR)$(call part,3,$f))
 	rm -rf $(DESTDIR)$(DOCDIR) $(DESTDIR)$(PREFIX)/share/mclag
+	! test -d $(DESTDIR)/etc/mclag || rmdir --ignore-fail-on-non-empty $(DESTDIR)/etc/mclag
 	for module in $(wildcard $(DESTDIR)/lib/modules/*/updates/mclag.ko); do \
 		rm $$module $(if $(DESTDIR),,&& depmod $$(echo $$module | cut -d/ -f4)); \
 	done

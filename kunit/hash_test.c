@@ -4,7 +4,7 @@
 #include "hash.h"
 
 #define ADDRESSES	"\2\0\0\0\0\1\2\0\0\0\0\2"
-#define SIXTEEN		"\x20\x01\x0d\xb8" "and a host.."
+#define SIXTEEN		"\x20\x01\x0d\xb8one host...."
 #define PORTS		"\x27\x10\0\x09"
 
 /* Offsets in the frame. */

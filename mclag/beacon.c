@@ -33,6 +33,7 @@ void mclag_beacon_send(struct mclag_icl *icl, u16 group, u8 flags)
 	beacon->version = MCLAG_BEACON_VERSION;
 	beacon->flags = flags;
 	beacon->rank = cpu_to_be64(READ_ONCE(icl->mn->rank));
+	beacon->heartbeat = htons(READ_ONCE(icl->heartbeat));
 	eth_header(skb, icl->dev, MCLAG_BEACON_PROTO, modules, NULL, 0);
 	skb->priority = TC_PRIO_CONTROL;
 
@@ -102,6 +103,12 @@ void mclag_beacon_refresh(struct mclag_icl *icl)
 	update(icl, true);
 }
 
+/* Both ends keep the faster one's pace, or it would miss the other's beats. */
+static unsigned long pace(const struct mclag_icl *icl)
+{
+	return msecs_to_jiffies(min_not_zero(icl->heartbeat, icl->peer_heartbeat));
+}
+
 static void heartbeat_tick(struct timer_list *timer)
 {
 	struct mclag_icl *icl = container_of(timer, struct mclag_icl, timer);
@@ -110,7 +117,7 @@ static void heartbeat_tick(struct timer_list *timer)
 	if (icl->missed <= HEARTBEAT_MISSES)
 		WRITE_ONCE(icl->missed, icl->missed + 1);
 	if (icl->heartbeat)
-		mod_timer(timer, jiffies + msecs_to_jiffies(icl->heartbeat) - 1);
+		mod_timer(timer, jiffies + pace(icl) - 1);
 	spin_unlock(&icl->lock);
 
 	rcu_read_lock();
@@ -131,6 +138,9 @@ static void receive_heartbeat(struct mclag_icl *icl, const struct mclag_beacon *
 	WRITE_ONCE(icl->unheard, false);
 	WRITE_ONCE(icl->peer_flags, beacon->flags);
 	icl->peer_rank = be64_to_cpu(beacon->rank);
+	if (icl->heartbeat && icl->peer_heartbeat != ntohs(beacon->heartbeat))
+		mod_timer_pending(&icl->timer, jiffies);
+	icl->peer_heartbeat = ntohs(beacon->heartbeat);
 	spin_unlock(&icl->lock);
 
 	update(icl, news);
@@ -197,7 +207,7 @@ void mclag_beacon_set_interval(struct mclag_icl *icl, u32 heartbeat)
 		icl->contested = false;
 
 		/* Groups that did without heartbeats so far have a peer that may still. */
-		WRITE_ONCE(icl->unheard, icl->users == 1);
+		WRITE_ONCE(icl->unheard, icl->users - icl->pinned == 1);
 	}
 	if (heartbeat && heartbeat != icl->heartbeat)
 		mod_timer(&icl->timer, jiffies);

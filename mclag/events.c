@@ -71,6 +71,8 @@ static void forget_icl(struct mclag_icl *icl)
 static void icl_event(struct mclag_icl *icl, unsigned long event)
 {
 	struct mclag_net *mn = icl->mn;
+	struct mclag_group *group;
+	unsigned long id;
 
 	switch (event) {
 	case NETDEV_UP:
@@ -82,6 +84,8 @@ static void icl_event(struct mclag_icl *icl, unsigned long event)
 		/* Not later: the bridge may be on its way out. */
 		icl->vlans.stale = true;
 		mclag_bridges_sync(mn);
+		xa_for_each(&mn->groups, id, group)
+			mclag_group_follow_bond(group, false);
 		break;
 	case NETDEV_UNREGISTER:
 		forget_icl(icl);

@@ -139,16 +139,12 @@ static void notice_shortage(struct mclag_group *group, const struct mclag_view *
 }
 
 /* For a frame that the bond gave to no member: where it goes while all work. */
-static struct mclag_member *hashed_member(const struct mclag_group *group, struct sk_buff *skb)
+static struct mclag_member *hashed_member(const struct mclag_group *group, u32 hash)
 {
 	unsigned long slots = READ_ONCE(group->slots);
-	u32 nth = 0;
+	u32 nth = reciprocal_scale(hash, hweight_long(slots));
 
-	if (!slots)
-		return NULL;
-	if (!is_power_of_2(slots))
-		nth = reciprocal_scale(mclag_hash_flow(skb), hweight_long(slots));
-	return rcu_dereference(group->members[fns(slots, nth)]);
+	return slots ? rcu_dereference(group->members[fns(slots, nth)]) : NULL;
 }
 
 /* @slot is the member that the frame is about to leave by, if any. */
@@ -161,6 +157,7 @@ static unsigned int steer(struct mclag_group *group, struct sk_buff *skb, int sl
 	struct mclag_view view;
 	struct mclag_icl *icl;
 	int choice;
+	u32 hash;
 
 	if (!bond || !pskb_may_pull(skb, ETH_HLEN))
 		return NF_DROP;
@@ -179,9 +176,10 @@ static unsigned int steer(struct mclag_group *group, struct sk_buff *skb, int sl
 	if (plain_flood && (!view.working || READ_ONCE(group->config.yield_floods)))
 		return filter(group, skb);
 
-	member = slot < 0 && view.working ? hashed_member(group, skb) : NULL;
+	hash = view.working ? mclag_hash_flow(skb) : 0;
+	member = slot < 0 && view.working ? hashed_member(group, hash) : NULL;
 	choice = mclag_choose(&view, READ_ONCE(group->fsm.state), local_only || plain_flood,
-			      member ? member->slot : slot, view.working ? mclag_hash_flow(skb) : 0);
+			      member ? member->slot : slot, hash);
 	if (choice >= 0 && choice == slot)
 		return NF_ACCEPT;
 	skb = skb_share_check(skb, GFP_ATOMIC);
@@ -300,7 +298,7 @@ unsigned int mclag_standin_egress(void *priv, struct sk_buff *skb,
 	}
 
 	/* balance-xor hashes healthy flows here too. */
-	member = READ_ONCE(group->steady) ? hashed_member(group, skb) : NULL;
+	member = READ_ONCE(group->steady) ? hashed_member(group, mclag_hash_flow(skb)) : NULL;
 	if (member && may_keep_frames(member) && !skb_shared(skb)) {
 		repair(group, member, skb);
 		return NF_STOLEN;

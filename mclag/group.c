@@ -11,6 +11,8 @@ static const struct mclag_config default_config = {
 	.hop_limit = 8,
 };
 
+static const struct mclag_path_list no_paths;
+
 struct mclag_group *mclag_group_of_bond(const struct net_device *dev)
 {
 	return xa_load(&mclag_pernet(dev_net(dev))->bonds, dev->ifindex);
@@ -30,7 +32,6 @@ int mclag_group_register(struct mclag_group *group, u32 id, const struct mclag_p
 			 struct netlink_ext_ack *extack)
 {
 	struct mclag_net *mn = mclag_pernet(dev_net(group->dev));
-	static const struct mclag_path_list no_paths;
 	int err;
 
 	if (!id || id > U16_MAX)
@@ -57,6 +58,7 @@ int mclag_group_register(struct mclag_group *group, u32 id, const struct mclag_p
 	mn->n_groups++;
 	xa_store_bh(&mn->groups, id, group, GFP_ATOMIC);
 	mclag_group_follow_bond(group, false);
+	mclag_recheck_later(mn, group);
 	return 0;
 
 err_paths:
@@ -73,7 +75,6 @@ static bool group_is_registered(struct mclag_group *group)
 
 void mclag_group_unregister(struct mclag_group *group)
 {
-	static const struct mclag_path_list no_paths;
 	struct mclag_net *mn = group->mn;
 
 	if (!group_is_registered(group))
@@ -217,10 +218,11 @@ void mclag_group_read_vlans(struct mclag_group *group, struct net_device *bond)
 static void group_set_fit(struct mclag_group *group, bool up)
 {
 	struct mclag_icl *icl = mclag_path_icl(&group->paths[0]);
-	struct net_device *bond = rtnl_dereference(group->bond);
+	bool on_bridge = mclag_bridge_of(rtnl_dereference(group->bond));
 
+	group->bridged |= on_bridge || (icl && mclag_bridge_of(icl->dev));
 	spin_lock_bh(&group->lock);
-	group->fit = up && (netif_is_bridge_port(bond) || !icl || !netif_is_bridge_port(icl->dev));
+	group->fit = up && (on_bridge || !group->bridged);
 	mclag_group_update_open(group);
 	spin_unlock_bh(&group->lock);
 }
@@ -231,7 +233,7 @@ void mclag_group_follow_bond(struct mclag_group *group, bool going_down)
 	struct net_device *bond = rtnl_dereference(group->bond);
 	struct xarray *groups = &group->mn->groups;
 	bool up = bond && netif_running(bond) && !going_down;
-	bool covered = bond ? !up || !netif_oper_up(bond) || !netif_is_bridge_port(bond) :
+	bool covered = bond ? !up || !netif_oper_up(bond) || !mclag_bridge_of(bond) :
 			      group->orphan;
 
 	xa_lock_bh(groups);
@@ -259,6 +261,7 @@ static void group_drop_members(struct mclag_group *group)
 int mclag_group_bind(struct mclag_group *group, struct net_device *bond)
 {
 	struct mclag_net *mn = group->mn;
+	struct mclag_member *member;
 	struct list_head *iter;
 	struct net_device *dev;
 	int err;
@@ -291,6 +294,9 @@ int mclag_group_bind(struct mclag_group *group, struct net_device *bond)
 	return 0;
 
 err_members:
+	mclag_for_each_member(member, group)
+		if (member->closed)
+			mclag_member_fence(member);
 	group_drop_members(group);
 	RCU_INIT_POINTER(group->bond, NULL);
 	xa_erase_bh(&mn->bonds, bond->ifindex);

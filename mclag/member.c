@@ -34,7 +34,7 @@ int mclag_member_add(struct mclag_group *group, struct net_device *dev)
 	member->group = group;
 	member->slot = ffz(group->slots);
 	member->state = MCLAG_MEMBER_STATE_NO_CARRIER;
-	member->closed = !group->lacp && xa_erase_bh(&group->mn->fenced, dev->ifindex) &&
+	member->closed = !group->lacp && xa_load(&group->mn->fenced, dev->ifindex) &&
 			 !netif_running(dev);
 	member->link_epoch = mclag_link_epoch(dev);
 	member->announce = renamed || !group->open;
@@ -52,6 +52,8 @@ int mclag_member_add(struct mclag_group *group, struct net_device *dev)
 		return err;
 	}
 
+	if (!group->lacp)
+		xa_erase_bh(&group->mn->fenced, dev->ifindex);
 	mclag_recheck_later(group->mn, group);
 	mclag_monitor_report(group);
 	return 0;
@@ -79,8 +81,6 @@ void mclag_member_follow_link(struct mclag_member *member)
 
 	if (netif_carrier_ok(member->dev) && netif_oper_up(member->dev))
 		WRITE_ONCE(member->link_epoch, epoch);
-	else if (epoch != READ_ONCE(member->seen_epoch))
-		queue_delayed_work(system_highpri_wq, &member->group->mn->sweep, 1);
 	if (netif_running(member->dev) && !member->group->lacp && !READ_ONCE(member->group->open))
 		mclag_recheck_later(member->group->mn, member->group);
 	mclag_monitor_kick(member->group);

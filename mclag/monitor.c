@@ -98,6 +98,8 @@ static void member_lost(struct mclag_member *member, enum mclag_member_state sta
 {
 	struct mclag_group *group = member->group;
 
+	if (flapped)
+		queue_delayed_work(system_highpri_wq, &group->mn->sweep, 1);
 	if (!group->open) {
 		group->loss = group->config.hold ? MCLAG_CAUSE_HELD : MCLAG_CAUSE_BOND_DOWN;
 		return;

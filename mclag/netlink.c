@@ -223,7 +223,7 @@ static int group_rewire(struct genl_info *info, const struct mclag_change *chang
 		mclag_icl_get(old_list.dev[i]);
 
 	/* A new bond's members must be held, if at all, from the first moment. */
-	err = mclag_group_set_paths(group, &list);
+	err = info->attrs[MCLAG_A_GROUP_PATH] ? mclag_group_set_paths(group, &list) : 0;
 	if (!err)
 		mclag_group_configure(group, change);
 	if (!err && bond != rtnl_dereference(group->bond)) {

@@ -93,6 +93,7 @@ struct mclag_vlans {
  * @missed: heartbeats sent since one was received
  * @peer_flags: from the last one received
  * @peer_rank: likewise
+ * @peer_heartbeat: likewise
  * @contested: the peer was alive when it failed, for all the helper has said
  * @tripped: the watchdog holds every group because it failed
  * @timer: sends heartbeats
@@ -121,6 +122,7 @@ struct mclag_icl {
 	u8 missed;
 	u8 peer_flags;
 	u64 peer_rank;
+	u32 peer_heartbeat;
 	bool contested;
 	bool tripped;
 	struct timer_list timer;
@@ -223,7 +225,8 @@ struct mclag_stats {
  * @mn: its namespace
  * @bond: the stand-in's master, or NULL
  * @lacp: the bond is 802.3ad
- * @fit: the bond is up, and on the bridge if the ICL is on one
+ * @bridged: its bond or its primary ICL is on a bridge, or has been
+ * @fit: the bond is up, and on a bridge if @bridged
  * @open: it is fit, and the members are not held
  * @steady: a frame may stay on the working member that the bond chose
  * @covered: as MCLAG_COVERED
@@ -256,6 +259,7 @@ struct mclag_group {
 	struct mclag_net *mn;
 	struct net_device __rcu *bond;
 	bool lacp;
+	bool bridged;
 	bool fit;
 	bool open;
 	bool steady;
@@ -344,7 +348,9 @@ static inline int mclag_link_epoch(const struct net_device *dev)
 	return atomic_read(&dev->carrier_down_count);
 }
 
-/* The result lasts as long as the caller's RTNL or RCU. */
+/* The result lasts as long as the caller's RTNL or RCU. A port that is leaving
+ * still has its flag during NETDEV_CHANGEUPPER, but no master.
+ */
 static inline struct net_device *mclag_bridge_of(struct net_device *port)
 {
 	struct net_device *bridge;

@@ -20,7 +20,7 @@ static const struct setting settings[] = {
 	SETTING(DAMP_FLAPS, "damp-flaps", damp.flaps, 0, 1000),
 	SETTING(DAMP_MAX, "damp-max", damp.max, 0, MCLAG_MAX_TIME),
 	SETTING(HOP_LIMIT, "hop-limit", hop_limit, 1, MCLAG_MAX_HOPS),
-	SETTING(HOLD, "hold", hold, 0, MCLAG_HOLD_WATCHDOG),
+	SETTING(HOLD, "hold", hold, 0, MCLAG_HOLD_MISMATCH),
 	SETTING(LACP_NODE, "lacp-node", lacp_node, 0, 2047),
 	SETTING(LACP_FALLBACK, "lacp-fallback", lacp_fallback, 0, 1),
 	SETTING(PASS_FLOODS, "pass-floods", pass_floods, 0, 1),

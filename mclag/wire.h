@@ -70,6 +70,7 @@ struct mclag_beacon {
 	u8 version;
 	u8 flags;	/* enum mclag_beat, or 1 for a dead end */
 	__be64 rank;
+	__be16 heartbeat;	/* as configured */
 } __packed;
 
 #define MCLAG_LACP_SYNC		0x08

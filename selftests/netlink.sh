@@ -83,6 +83,7 @@ test_refusals()
 	check_refused "cannot make link host" add name host
 	check_refused "min-links must be 1 to 31" add min-links 0
 	check_refused "lacp-system must be unicast" add lacp-system 01:00:00:00:00:01
+	check_refused "hold must be 0 to 5" add hold watchdog
 	check_refused "whole number" add hold-time -1
 	check_refused 'unexpected "colour"' add colour blue
 	check_refused 'no device "nope"' ctl pe1 group add 1 bond nope icl to2
@@ -113,6 +114,29 @@ test_refusals()
 	check_refused "hop-limit must be 1 to 15" ctl pe1 group set 1 hold-time 5 hop-limit 16
 	check_refused "is a slave" ctl pe1 group set 1 hold-time 5 icl g1m1
 	holds is 1 hold_time "$before"
+	cleanup
+}
+
+test_set_up_in_any_order()
+{
+	bare
+	printf 'link set %s nomaster\n' g1 to2 | ipn pe1 -batch -
+	check ipn pe1 link add link to2 name alone group 1 type mclag
+	await is 1 fault "alone is in no bond"
+	check ipn pe1 link set alone master g1
+	await is 1 state usable
+	ipn pe1 link set to2 master br0
+	await is 1 state held
+	ipn pe1 link set g1 master br0
+	await is 1 state usable
+
+	# No module answers at the far end, so it must get no marks.
+	check ctl pe1 group del 1
+	bridgen pe1 link set dev to2 learning off
+	check ctl pe1 icl set to2
+	check ctl pe1 icl set to2 heartbeat 50
+	check ctl pe1 group add 1 bond g1 icl to2
+	holds is 1 selected false
 	cleanup
 }
 
@@ -208,5 +232,5 @@ test_requests_race()
 	cleanup
 }
 
-tests_run preconditions refusals member_limit events_and_tracepoints ynl needs_cap_net_admin \
-	random_attributes requests_race
+tests_run preconditions refusals set_up_in_any_order member_limit events_and_tracepoints ynl \
+	needs_cap_net_admin random_attributes requests_race

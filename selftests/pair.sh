@@ -373,6 +373,38 @@ test_no_marks_for_a_stock_peer()
 	cleanup
 }
 
+test_refusal_is_logged_once()
+{
+	domain_wires mode=balance-xor
+	printf 'link %s\n' "add other type bond" "set to2 down" "set to2 master other" | ipn pe1 -batch -
+	start_daemon 1
+	await status_says 1 'ICL to2 is a slave'
+
+	# A reload tries it again.
+	reconfigure 1
+	await logged pe1 ^reloaded
+	check_that lines "$(grep -c 'ICL to PE 2: ICL to2 is a slave' "$WORK/pe1.log")" -eq 1
+	cleanup
+}
+
+# As while a new setting is rolled out.
+test_heartbeats_differ()
+{
+	domain mode=balance-xor || return
+	local -A NODE_LINES=([1]="heartbeat = 5s" [2]="heartbeat = 250")
+
+	reconfigure 2
+	await logged pe2 ^reloaded
+	: > "$WORK/pe2.log"
+	reconfigure 1
+	await logged pe1 ^reloaded
+	streams_down 1 2
+	flow $((RATE * 4))
+	verify "at different paces"
+	holds not logged pe2 'failed|silent|held'
+	cleanup
+}
+
 test_refused_static_bond()
 {
 	domain_wires mode=balance-xor
@@ -437,7 +469,8 @@ test_bad_keys()
 	check_refused "another mclagd" inside pe1 mclagd -c "$WORK/pe1.conf"
 }
 
-tests_run quiet_ce_mark encap_mismatch own_and_single_homed_addresses moves key_change \
+tests_run refusal_is_logged_once heartbeats_differ \
+	quiet_ce_mark encap_mismatch own_and_single_homed_addresses moves key_change \
 	bad_keys backup_over_the_icl_is_no_backup ageing overrun_and_slow_peer quiet_ce_none \
 	floods_with_encap_none m2_and_icl_with_encap_none one_lacp_system reload \
 	bond_late_and_again group_deleted_lacp group_deleted_static no_marks_for_a_stock_peer \

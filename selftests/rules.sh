@@ -292,7 +292,25 @@ test_hold()
 	verify released
 }
 
+# Otherwise the CE would go on sending to a bond that leads nowhere.
+test_bond_without_its_bridge()
+{
+	topo vlans=0 || return
+	ipn pe1 link set g1 nomaster
+	await not ce_distributes_on pe1g1m1
+	stream flood h1 $BROADCAST "ce legs h2"
+	stream up ce "$(host_mac 1)" h1
+	verify "off the bridge"
+
+	ipn pe1 link set g1 master br0
+	await settled
+	ipn pe1 link del br0
+	await not ce_distributes_on pe1g1m1
+	holds is 1 state held
+	cleanup
+}
+
 tests_run bond_tc_applies bond_nft_applies bond_qdisc_and_taps_apply too_big_is_counted \
 	standin_shows_its_frames forged_mark forged_mark_plain_bridge own_vlan \
 	bond_keeps_its_traits link_local_stays_local lacp_lookalike_is_data no_lacp_no_forwarding \
-	chain_and_hop_limit hold
+	chain_and_hop_limit hold bond_without_its_bridge

@@ -20,6 +20,7 @@ for _, field in ipairs({
 	{ "mark.vid", "VLAN", "uint16", base.DEC, nil, 0x0fff },
 	{ "beacon.flags", "Flags", "uint8", base.HEX },
 	{ "beacon.rank", "Rank", "uint64", base.HEX },
+	{ "beacon.heartbeat", "Heartbeat (ms)", "uint16" },
 	{ "connect.version", "Version", "uint16" },
 	{ "connect.ack", "Acknowledged", "uint16", base.DEC, nil, 0x8000 },
 	{ "relay.summary", "Relay", "string" },
@@ -138,8 +139,8 @@ local function mark(root, frame)
 	add(tree, frame(), 18, "mark.group", 2)
 	add(tree, frame(), 22, "mark.hops", 2)
 	add(tree, frame(), 22, "mark.vid", 2)
-	if frame(22, 2):bitfield(0, 4) == 0 and frame:len() >= 36 then
-		add(tree, frame(), 27, "beacon.flags", 1, "beacon.rank", 8)
+	if frame(22, 2):bitfield(0, 4) == 0 and frame:len() >= 38 then
+		add(tree, frame(), 27, "beacon.flags", 1, "beacon.rank", 8, "beacon.heartbeat", 2)
 	end
 end
 

@@ -30,9 +30,11 @@ static void mix(u64 *digest, u64 value)
 
 static void mix_link(const struct nlmsghdr *nlh, void *digest)
 {
+	const struct ifinfomsg *header = mnl_nlmsg_get_payload(nlh);
 	struct nl_attrs attrs;
 
-	nl_parse(nlh, sizeof(struct ifinfomsg), &attrs);
+	nl_parse(nlh, sizeof(*header), &attrs);
+	mix(digest, header->ifi_flags & IFF_UP);
 	mix(digest, nl_uint(attrs.at[IFLA_MASTER]));
 	mix(digest, nl_uint(attrs.at[IFLA_MTU]));
 }
@@ -76,12 +78,16 @@ static u64 snapshot(void)
 	return digest;
 }
 
-/* Leaves out what is 0. */
+/* Leaves out what is 0. The members are held, and stay fenced between groups. */
 static void prepare(u8 cmd, u32 bond_index, u32 icl_index, u32 hold_time)
 {
 	struct nlmsghdr *nlh = family_begin(&family, cmd, 0);
 
 	mnl_attr_put_u32(nlh, MCLAG_A_GROUP_ID, 1);
+	if (cmd == MCLAG_CMD_GROUP_NEW) {
+		mnl_attr_put_u32(nlh, MCLAG_A_GROUP_HOLD, MCLAG_HOLD_BOOT);
+		mnl_attr_put(nlh, MCLAG_A_GROUP_LACP_SYSTEM, 6, "\2mclag");
+	}
 	if (bond_index)
 		mnl_attr_put_u32(nlh, MCLAG_A_GROUP_BOND, bond_index);
 	if (hold_time)
@@ -158,6 +164,8 @@ int main(int argc, char **argv)
 	if (nl_open(&route, NETLINK_ROUTE))
 		errx(1, "%s", route.error);
 
+	request(MCLAG_CMD_GROUP_NEW, bond, icl);
+	request(MCLAG_CMD_GROUP_DEL, 0, 0);
 	each_failure("new group", false, 0, icl);
 	each_failure("new ICL", true, bond, other_icl);
 	each_failure("new bond and ICL", true, 0, other_icl);

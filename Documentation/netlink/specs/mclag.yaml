@@ -327,7 +327,9 @@ attribute-sets:
           fails, and cannot be unblocked until it is alive.
       - name: heartbeat
         type: u32
-        doc: Interval; four missed fail the ICL. 0, the default, sends none.
+        doc: >-
+          Interval; four missed fail the ICL. 0, the default, sends none. If the
+          peer's is shorter, that is kept.
       - name: alive
         type: u32
         doc: 1 with carrier and, if they are on, heartbeats passing both ways.
@@ -406,7 +408,7 @@ operations:
           attributes: [id]
     -
       name: group-change-ntf
-      doc: A group appeared or changed.
+      doc: A group appeared or changed. A path's dead-end alone may wait a second.
       notify: group-get
       mcgrp: events
     -

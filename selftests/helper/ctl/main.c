@@ -56,7 +56,7 @@ static int usage(FILE *out, const char *object)
 	}
 	if (!object)
 		fputs("\nOPTIONS: -j[son] -p[retty] -s[tats] -d[etails] -c[olor] -n[etns] NAME\n"
-		      "status and check exit 0 if ok, 1 if degraded, 2 if frames are being lost.\n",
+		      "status exits 0 if ok, 1 if degraded, 2 if frames are being lost.\n",
 		      out);
 	return out == stdout ? EXIT_SUCCESS : EXIT_USAGE;
 }

@@ -173,12 +173,13 @@ static void attach(struct daemon *d, struct icl *icl)
 	device = device ?: device_by_index(d, icl->ifindex);
 	icl->ifindex = device ? device->ifindex : 0;
 	snprintf(missing, sizeof(missing), "there is no device %s", name);
-	daemon_note_error(icl->error, "ICL to PE", icl->peer, device ? icl->error : missing);
 
 	if (device) {
 		device_prepare_port(d, device, false, 0);
 		icl->status.mark_refused &= device->mtu == icl->mtu;
 		icl->mtu = device->mtu;
+	} else {
+		daemon_note_error(icl->error, "ICL to PE", icl->peer, missing);
 	}
 	if (device && (icl->ifindex != before || !icl->status.exists)) {
 		/* One that the module has is adopted as it is. */

@@ -355,9 +355,22 @@ static void run_link(struct domain *d, int l)
 		link->quiet_until = 0;
 }
 
+/* A wait for RTNL is no silence of the peers: what they sent has yet to be read. */
+static void discount_stall(struct domain *d)
+{
+	u64 late = d->now - MIN(d->now, d->next);
+
+	for (u32 i = 0; i < d->n_backups; i++)
+		d->backups[i].heard = MIN(d->backups[i].heard + late, d->now);
+	for (struct link *link = d->links; link < d->links + MAX_ICLS; link++)
+		if (link->liveness_heard != NEVER)
+			link->liveness_heard = MIN(link->liveness_heard + late, d->now);
+}
+
 u64 domain_run(struct domain *d, u64 now)
 {
 	d->now = now;
+	discount_stall(d);
 	d->next = NEVER;
 	split_expire(d);
 	ring_group_timers(d);
@@ -374,5 +387,6 @@ u64 domain_run(struct domain *d, u64 now)
 				run_link(d, l);
 	} while (d->stale || !STAILQ_EMPTY(&d->dirty));
 	split_send(d);
-	return MIN(d->next, MIN(d->outlook_timer, d->group_timer));
+	d->next = MAX(now, MIN(d->next, MIN(d->outlook_timer, d->group_timer)));
+	return d->next;
 }

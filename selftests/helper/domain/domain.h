@@ -167,6 +167,7 @@ struct node_record {
 	u8 system_mac[ETH_ALEN];
 	u8 hop_limit;
 	u32 liveness_interval;
+	u16 heartbeat;			/* 0 if it has not said */
 	u32 n_groups;
 	u32 topology;			/* counts changes to @links */
 	u64 view;			/* digest of the topologies that it knows */

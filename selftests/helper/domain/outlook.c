@@ -60,6 +60,7 @@ static bool publish_node(struct domain *d)
 	memcpy(node.system_mac, d->config.system_mac, ETH_ALEN);
 	node.hop_limit = d->config.hop_limit;
 	node.liveness_interval = d->config.liveness_interval;
+	node.heartbeat = d->config.heartbeat;
 	node.n_groups = d->pes[SELF].n_records;
 	node.view = d->view;
 	node.settled = !d->view && !(p.expected & ~p.synced) && !p.awaiting_macs;

@@ -70,6 +70,7 @@ void node_put(struct writer *w, const struct node_record *node)
 		put_u8(w, link->encap);
 		put_flags(w, link->alive, link->blocked, link->session, link->peer_idle);
 	}
+	put_u16(w, node->heartbeat);
 }
 
 /* @node has its id already. */
@@ -95,6 +96,7 @@ void node_get(struct reader *r, struct node_record *node)
 		get_flags(r, &link->alive, &link->blocked, &link->session, &link->peer_idle);
 		r->bad |= !link->peer || link->peer == node->id || node_link_to(node, link->peer);
 	}
+	node->heartbeat = r->left ? get_u16(r) : 0;
 }
 
 void group_record_put(struct writer *w, const struct group_record *record)

@@ -21,7 +21,8 @@ static void keep_asking(struct domain *d, struct group *g)
 		own->backoff = 0;
 	if (r->phase == PHASE_SEEKING && !ask_again(d, g))
 		path_enter(r, PHASE_BACKOFF, d->now + own->backoff);
-	if (path_leads_down(r) || (r->phase == PHASE_BACKOFF && own->backoff && d->now < r->deadline))
+	if (path_leads_down(r) ||
+	    (r->phase == PHASE_BACKOFF && own->backoff && d->now < r->deadline))
 		return;
 	own->backoff = MIN(MAX(2 * own->backoff, BACKOFF_MIN_MS), BACKOFF_MAX_MS);
 	r->origin = d->config.id;

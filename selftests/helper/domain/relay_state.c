@@ -86,7 +86,8 @@ void relay_liveness(struct domain *d, int l)
 		return link_reset(d, l, "Liveness was missed");
 	if (d->now >= link->liveness_sent + interval) {
 		struct relay_msg m = {
-			.type = LIVENESS, .origin = d->config.id, .seq = relay_next_seq(d), .hops = 1,
+			.type = LIVENESS, .origin = d->config.id, .seq = relay_next_seq(d),
+			.hops = 1,
 		};
 
 		relay_send(d, l, &m);

@@ -74,7 +74,7 @@ bool split_receive(struct domain *d, struct backup_peer *peer, struct reader msg
 		get_bytes(&msg, peer->payload, peer->len);
 		d->stale = true;
 	}
-	peer->alive_until = d->now + heartbeats(d, BACKUP_MISSES);
+	peer->heard = d->now;
 	return true;
 }
 
@@ -82,8 +82,11 @@ void split_expire(struct domain *d)
 {
 	for (u32 i = 0; i < d->n_backups; i++) {
 		struct backup_peer *peer = &d->backups[i];
+		int slot = pe_find(d, peer->id);
+		u64 theirs = slot == NO_SLOT ? 0 : d->pes[slot].node.heartbeat;
+		u64 pace = MAX(d->config.heartbeat, theirs);
 
-		if (!peer->payload || !due(d, &d->next, peer->alive_until))
+		if (!peer->payload || !due(d, &d->next, peer->heard + BACKUP_MISSES * pace))
 			continue;
 		d->log("backup path to PE %u: silent", peer->id);
 		free(peer->payload);

@@ -169,7 +169,7 @@ struct link {
 struct backup_peer {
 	u32 id;
 	bool rival;
-	u64 alive_until;
+	u64 heard;
 	u8 *payload;			/* NULL while the peer is silent */
 	size_t len;
 };
@@ -197,7 +197,7 @@ struct domain {
 	void (*log)(const char *fmt, ...) __printf(1, 2);
 	struct config config;		/* without the key and the groups */
 	u64 now;
-	u64 next;			/* the deadline being worked out */
+	u64 next;			/* when to run again; worked out anew by each run */
 
 	struct link links[MAX_ICLS];
 	struct backup_peer backups[MAX_PES - 1];

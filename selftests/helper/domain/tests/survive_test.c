@@ -90,6 +90,50 @@ static void split_leaves_one_side(void **state)
 	assert_hold(1, NONE);
 }
 
+/* It runs again before it has read what arrived meanwhile. */
+static void stall(u32 id, u64 ms)
+{
+	domain_run(sim_pe(id)->d, sim.now + ms);
+}
+
+static void stall_does_not_end_a_split(void **state)
+{
+	backed_chain(2);
+	boot();
+	sim_cut(1, 2, true);
+	sim_run(1000);
+	stall(2, 1900);
+	stall(2, 3800);
+	assert_hold(2, SPLIT);
+}
+
+static void stall_does_not_miss_liveness(void **state)
+{
+	backed_chain(2);
+	boot();
+	isolate(1, 1);
+	sim_run(100);
+	stall(2, 5000);
+	assert_true(sim_pe(2)->d->links[0].session);
+}
+
+static void check_pe2_is_held(void)
+{
+	assert_hold(2, SPLIT);
+}
+
+static void slow_keepalives_are_no_silence(void **state)
+{
+	backed_chain(2);
+	sim_pe(1)->config.heartbeat = 1000;
+	boot();
+	sim_run(10000);
+	sim_cut(1, 2, true);
+	sim_run(1000);
+	sim.after_step = check_pe2_is_held;
+	sim_run(5000);
+}
+
 static void side_with_members_wins_and_stays(void **state)
 {
 	backed_chain(2);
@@ -557,6 +601,9 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		scenario(split_leaves_one_side),
+		scenario(stall_does_not_end_a_split),
+		scenario(stall_does_not_miss_liveness),
+		scenario(slow_keepalives_are_no_silence),
 		scenario(side_with_members_wins_and_stays),
 		scenario(loser_takes_over_when_the_winner_dies),
 		scenario(split_is_learned_through_a_neighbour),

@@ -122,6 +122,7 @@ static void departed_pes_make_room(void **state)
 		put_u64(&w, 1);
 		put_u8(&w, 32);
 		node_put(&w, &(struct node_record){});
+		w.len -= 2;	/* the heartbeat may be absent */
 		assert_true(pe1_takes(MSG_STATE, READER(data, w.len)));
 		wake_by(sim_pe(1), sim.now);
 		sim_run(1);
