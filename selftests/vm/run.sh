@@ -74,6 +74,9 @@ timeout --foreground "${TIMEOUT:-1500}" qemu-system-x86_64 -nodefaults -display 
 cp -r "$job/out/." "$top/build/out"
 splat='BUG:|: [0-9]{4} \[#|WARNING:|UBSAN:|INFO: |Kernel panic|kmemleak: .* new'
 splat+='|unregister_netdevice: waiting|Dead loop|ref_tracker:'
+
+# Injected failures reach the tracker's own allocations too.
+sed -i '/ref_tracker: memory allocation failure/d' "$job/console"
 if [ ! -s "$job/status" ] || grep -qE "$splat" "$job/console"; then
 	echo "not ok - the $name kernel complained, or did not finish:"
 	grep -m1 -B5 -A120 -E "$splat" "$job/console" || tail -n 40 "$job/console"
