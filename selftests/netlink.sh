@@ -217,20 +217,20 @@ test_random_attributes()
 }
 
 # Settings are changed without RTNL, so a group may go while that happens.
-test_requests_race()
+test_deleted_while_set()
 {
-	local i
+	local i group_set=3
 
 	bare
-	for i in 1 2 3; do
-		spawn_in pe1 "fuzz$i" nl_fuzz $((${SEED:-1} + i)) 2000
+	spawn_in pe1 setter nl_fuzz "${SEED:-1}" 10000000 $group_set
+	for ((i = 0; i < 4; i++)); do
+		check add
+		await not is 1 hop_limit 8
+		check ctl pe1 group del 1
 	done
-	for i in 1 2 3; do
-		await logged "fuzz$i" .
-		holds says '^[1-9][0-9]* accepted, [1-9][0-9]* refused$' cat "$WORK/fuzz$i.log"
-	done
+	holds kill -0 "${PIDS[setter]}"
 	cleanup
 }
 
 tests_run preconditions refusals set_up_in_any_order member_limit events_and_tracepoints ynl \
-	needs_cap_net_admin random_attributes requests_race
+	needs_cap_net_admin random_attributes deleted_while_set

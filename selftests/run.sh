@@ -15,7 +15,7 @@ SUITES=(host/lint host/package 6.12/survive 6.12/operate 6.12/relay 6.12/pair
 	6.12/failover 6.1/failover host/unit host/fuzz
 	debug/chaos debug/debug "debug/failover:lacp member_released bonded_icl"
 	debug/teardown:any_order_xor
-	"debug/netlink:refusals needs_cap_net_admin random_attributes requests_race"
+	"debug/netlink:refusals needs_cap_net_admin random_attributes deleted_while_set"
 	6.12/interop 6.12/teardown 6.1/teardown 6.12/rules 6.1/rules 6.12/netlink 6.1/netlink
 	6.12/cli)
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Usage: nl_fuzz SEED COUNT
+ * Usage: nl_fuzz SEED COUNT [COMMAND]
  *
  * Throws random requests at the mclag family of this network namespace. Fails
  * if one is refused with no word of why.
@@ -62,14 +62,14 @@ int main(int argc, char **argv)
 	unsigned long accepted = 0, count;
 	struct family family = {};
 
-	if (argc != 3)
-		errx(2, "usage: nl_fuzz SEED COUNT");
+	if (argc != 3 && argc != 4)
+		errx(2, "usage: nl_fuzz SEED COUNT [COMMAND]");
 	srandom(strtoul(argv[1], NULL, 0));
 	count = strtoul(argv[2], NULL, 0);
 	family_open(&family);
 
 	for (unsigned long i = 0; i < count; i++) {
-		u8 cmd = pick(MCLAG_CMD_MAX + 2);
+		u8 cmd = argv[3] ? strtoul(argv[3], NULL, 0) : pick(MCLAG_CMD_MAX + 2);
 		int ret;
 
 		put_request(family_begin(&family, cmd, pick(20) ? 0 : NLM_F_DUMP));

@@ -69,7 +69,11 @@ static bool read_line(struct loader *l, char *line)
 			return fail(l, "a line ends in CR alone; save with LF or CRLF");
 		if (len == LINE_SIZE - 1)
 			return fail(l, "the line is longer than %zu characters", len);
-		line[len++] = (char)c;
+		/* A no-break space, as text pasted from a web page has. */
+		if (c == 0xA0 && len && line[len - 1] == '\xC2')
+			line[len - 1] = ' ';
+		else
+			line[len++] = (char)c;
 	}
 	line[len] = '\0';
 	return ferror(l->file) ? fail(l, "%m") : len || c != EOF;

@@ -86,7 +86,7 @@ static void reads_as_people_save_it(void **state)
 {
 	struct config *c = accepted("\xEF\xBB\xBF# pe2\r\n[ Group\t010 ]# first\r\n"
 		"\tBOND = Bond0 # uplink\r\nPath = PE1\r\nHold-Time = 2 S\r\ndamp-max=70MS\r\n"
-		"standby = Yes\r\n" NODE "[PEER Pe1]\r\nid=1\naddress=192.0.2.1\nicl=To1\n"
+		"standby\xC2\xA0= Yes\r\n" NODE "[PEER Pe1]\r\nid=1\naddress=192.0.2.1\nicl=To1\n"
 		"encap = NONE");
 
 	assert_int_equal(c->groups->id, 10);
