@@ -3,8 +3,6 @@
 #
 # Frames a second through PE1, from h1 to the CE.
 
-OUTSIDE=02:00:00:00:0d:0d	# behind a port that is in no group
-
 # pktgen NAME DST: samples 64-byte frames a second, over 64 flows
 pktgen()
 {
@@ -45,7 +43,6 @@ measure_arms()
 			pktgen warm "$(ce_mac)" 500
 			pktgen "$name frames $this" "$(ce_mac)"
 			tcp "$name tcp $this"
-			pktgen "$name outside $this" $OUTSIDE
 		done
 	done
 }
@@ -79,10 +76,31 @@ forwarding_wires()
 	for i in 1 2; do
 		bridgen pe$i vlan del dev g1 vid 20
 	done
-	ipn pe1 link add plain master br0 up type dummy
-	bridgen pe1 fdb add $OUTSIDE dev plain master static vlan 1
 	spawn_in ce iperf iperf3 -s
 	[[ ${T[mode]} != 802.3ad ]] || { await collects 1 && await collects 2; }
+}
+
+# While any device has a netdev hook, the kernel looks for one on every device.
+bench_bystanders()
+{
+	local round to=02:00:00:00:0d:0d
+
+	echo "Frames between two ports that are in no group, as a ratio of the stock kernel"
+	forwarding_wires mode=balance-xor
+	ipn pe1 link add plain master br0 up type dummy
+	bridgen pe1 fdb add $to dev plain master static vlan 1
+	for ((round = 0; round < 4 * RUNS; round++)); do
+		arm mclag
+		pktgen "bystanders mclag" $to
+		arm flush
+		pktgen "bystanders stock" $to
+		drop_at h2 lo ingress
+		drop_at h2 lo egress
+		pktgen "bystanders nft" $to
+		undrop h2
+	done
+	row "with mclag" "$(ratios "bystanders mclag" "bystanders stock")"
+	row "with nftables rules in another namespace" "$(ratios "bystanders nft" "bystanders stock")"
 }
 
 bench_forwarding()
@@ -94,8 +112,6 @@ bench_forwarding()
 		SAMPLES=()
 		forwarding_wires mode=$mode
 		healthy_rows "one member"
-		row "    frames between two ports outside any group" \
-			"$(ratios "one member outside mclag" "one member outside flush")"
 		redirected_rows redirected
 		forwarding_wires mode=$mode members=2
 		healthy_rows "two members"

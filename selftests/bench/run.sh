@@ -85,7 +85,7 @@ modprobe -a mclag pktgen
 # "ip -batch" keeps a descriptor for each namespace that a command names.
 ulimit -n 16384
 echo "Linux $(uname -r), $(nproc) CPUs. Emulation distorts times: trust frames and ratios."
-(($#)) || set -- failover hops forwarding macs groups serving
+(($#)) || set -- failover hops forwarding bystanders macs groups serving
 for section in "$@"; do
 	echo
 	"bench_$section"
