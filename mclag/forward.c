@@ -215,15 +215,18 @@ static bool is_bare(const struct mclag_group *group, struct net_device *bond)
 static unsigned int skip_bond(struct mclag_group *group, struct net_device *bond,
 			      struct sk_buff *skb)
 {
+	struct net_device *slave = group->dev;
 	struct mclag_member *member = NULL;
-	struct net_device *slave;
 
-	if (is_power_of_2(READ_ONCE(group->slots)))
+	if (is_power_of_2(READ_ONCE(group->slots))) {
 		member = mclag_member_from(group, 0);
-	if (member)
-		slave = mclag_member_works(member) ? member->dev : NULL;
-	else
+	} else {
 		slave = netdev_get_xmit_slave(bond, skb, false);
+		if (slave == group->dev)
+			member = hashed_member(group, mclag_hash_flow(skb));
+	}
+	if (member && mclag_member_works(member))
+		slave = member->dev;
 	if (!slave || slave == group->dev)
 		return mclag_standin_egress(group, skb, NULL);
 

@@ -89,7 +89,7 @@ test_bonded_icl()
 # The sender is kept on one CPU, so only the receiver's hash can use the other.
 test_spread_over_cpus()
 {
-	local cpu
+	local cpu before
 
 	topo mode=balance-xor || return
 	check taskset -p 1 "$PROBE_PID"
@@ -98,9 +98,11 @@ test_spread_over_cpus()
 	pull 1
 	for cpu in 0 1; do
 		drop_at pe2 g1m1 egress meta cpu $cpu
+		before=$(link_stat ce pe2g1m1 rx packets)
 		flow 64
 		verify_lossy "without CPU $cpu"
 		check_that "frames on CPU $cpu" $LOST -gt 15
+		check_that "frames on the other" "$(link_stat ce pe2g1m1 rx packets)" -gt $((before + 15))
 		undrop pe2
 	done
 	cleanup

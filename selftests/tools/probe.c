@@ -497,6 +497,7 @@ static void send_raw(void)
 static void grab(void)
 {
 	struct pollfd tap = { packet_socket(ETH_P_ALL), POLLIN };
+	u64 deadline = now_ms() + 10000;
 	struct tpacket_auxdata aux;
 	u8 frame[FRAME_SIZE];
 	ssize_t len;
@@ -504,7 +505,7 @@ static void grab(void)
 
 	send_frame(find_stream(word()));
 	do {
-		if (poll(&tap, 1, 2000) < 1)
+		if (poll(&tap, 1, 2000) < 1 || now_ms() > deadline)
 			errx(1, "the frame did not come");
 		len = receive(tap.fd, frame, &aux);
 	} while (!identify(frame, len, &seq));
