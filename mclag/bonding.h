@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Every look into the bonding driver, which exports nothing. All of them only
- * read. A struct slave outlives its NETDEV_CHANGEUPPER by an RCU grace period.
+/* Every look into the bonding driver, which exports nothing. Its own state is
+ * only read. A struct slave outlives its NETDEV_CHANGEUPPER by an RCU grace period.
  */
 #ifndef MCLAG_BONDING_H
 #define MCLAG_BONDING_H
@@ -32,6 +32,15 @@ static inline const char *mclag_bond_objection(const struct net_device *dev)
 	if (bond->xdp_prog)
 		return "native XDP bypasses failover";
 	return NULL;
+}
+
+/* A bridge that is left with one port copies every static address to that port's
+ * unicast filter. On a bond that takes quadratic time under RTNL, and synced
+ * addresses are static. They outlive the group, so this is never undone.
+ */
+static inline void mclag_bond_keep_promiscuous(struct net_device *dev)
+{
+	dev->priv_flags &= ~IFF_UNICAST_FLT;
 }
 
 static inline bool mclag_bond_copies_frames(const struct net_device *dev)

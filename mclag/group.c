@@ -287,6 +287,7 @@ int mclag_group_bind(struct mclag_group *group, struct net_device *bond)
 	if (err)
 		goto err_members;
 
+	mclag_bond_keep_promiscuous(bond);
 	group->orphan = false;
 	group->lends_speed = !group->lacp;
 	mclag_group_follow_bond(group, false);

@@ -212,6 +212,8 @@ struct mclag_icl *mclag_icl_get(struct net_device *dev)
 		icl_free(icl);
 		return ERR_PTR(err);
 	}
+	if (netif_is_bond_master(dev))
+		mclag_bond_keep_promiscuous(dev);
 	return icl;
 }
 

@@ -310,7 +310,23 @@ test_bond_without_its_bridge()
 	cleanup
 }
 
+# Copying 100,000 of them to a bond's filter would hold RTNL for many minutes.
+test_last_port_copies_no_addresses()
+{
+	local i pe last other
+
+	xor icl=bond || return
+	for i in "pe1 g1 to2" "pe2 to1 g1"; do
+		read -r pe last other <<< "$i"
+		bridgen "$pe" fdb replace $NOBODY dev "$last" master static vlan 1
+		printf 'link set %s nomaster\n' host "$other" | ipn "$pe" -batch -
+		holds says "$NOBODY vlan 1 master" bridgen "$pe" fdb show dev "$last"
+		holds not says "$NOBODY self" bridgen "$pe" fdb show dev "$last"
+	done
+	cleanup
+}
+
 tests_run bond_tc_applies bond_nft_applies bond_qdisc_and_taps_apply too_big_is_counted \
 	standin_shows_its_frames forged_mark forged_mark_plain_bridge own_vlan \
 	bond_keeps_its_traits link_local_stays_local lacp_lookalike_is_data no_lacp_no_forwarding \
-	chain_and_hop_limit hold bond_without_its_bridge
+	chain_and_hop_limit hold bond_without_its_bridge last_port_copies_no_addresses
