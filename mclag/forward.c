@@ -220,7 +220,7 @@ static unsigned int skip_bond(struct mclag_group *group, struct net_device *bond
 
 	if (is_power_of_2(READ_ONCE(group->slots))) {
 		member = mclag_member_from(group, 0);
-	} else {
+	} else if (READ_ONCE(group->forwarding)) {
 		slave = netdev_get_xmit_slave(bond, skb, false);
 		if (slave == group->dev)
 			member = hashed_member(group, mclag_hash_flow(skb));

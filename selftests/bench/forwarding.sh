@@ -76,6 +76,9 @@ forwarding_wires()
 	for i in 1 2; do
 		bridgen pe$i vlan del dev g1 vid 20
 	done
+
+	# backup_port's split horizon drops ARP requests while it redirects.
+	ipn h1 neigh add 203.0.113.101 lladdr "$(ce_mac)" dev eth0
 	spawn_in ce iperf iperf3 -s
 	[[ ${T[mode]} != 802.3ad ]] || { await collects 1 && await collects 2; }
 }
@@ -117,5 +120,7 @@ bench_forwarding()
 		healthy_rows "two members"
 		tc -n "${NS}pe1" qdisc add dev g1 root pfifo
 		healthy_rows "two members and a qdisc"
+		tc -n "${NS}pe1" qdisc del dev g1 root
+		redirected_rows "redirected to two"
 	done
 }
