@@ -291,8 +291,8 @@ unsigned int mclag_member_egress(void *priv, struct sk_buff *skb, const struct n
 unsigned int mclag_standin_egress(void *priv, struct sk_buff *skb,
 				  const struct nf_hook_state *state)
 {
+	struct mclag_member *member = NULL;
 	struct mclag_group *group = priv;
-	struct mclag_member *member;
 
 	/* The bond's LACPDUs for the stand-in: there is nobody to hear them. */
 	if (mclag_is_slow_protocol(skb)) {
@@ -300,8 +300,11 @@ unsigned int mclag_standin_egress(void *priv, struct sk_buff *skb,
 		return NF_STOLEN;
 	}
 
-	/* balance-xor hashes healthy flows here too. */
-	member = READ_ONCE(group->steady) ? hashed_member(group, mclag_hash_flow(skb)) : NULL;
+	/* balance-xor hashes healthy flows here too, and mostly there is no choice. */
+	if (is_power_of_2(READ_ONCE(group->slots)))
+		member = mclag_member_from(group, 0);
+	else if (READ_ONCE(group->steady))
+		member = hashed_member(group, mclag_hash_flow(skb));
 	if (member && may_keep_frames(member) && !skb_shared(skb)) {
 		repair(group, member, skb);
 		return NF_STOLEN;

@@ -196,6 +196,7 @@ static void on_event(evutil_socket_t fd, short what, void *neighbour)
 	struct neighbour *n = neighbour;
 	u64 now = now_ms();
 
+	/* If it were still due, setting it again would cancel a wake-up. */
 	evtimer_del(n->timer);
 	n->session.now = now;
 	if (n->dialling && fd >= 0)
