@@ -229,9 +229,10 @@ test_ageing()
 	cleanup
 }
 
+# A port's own random address may begin with 06: too.
 synced_count()
 {
-	(($(bridgen "pe$1" fdb show br br0 brport "$2" | grep -c ^06:) == $3))
+	(($(bridgen "pe$1" fdb show br br0 brport "$2" | grep -c ^06:00:00:00:) == $3))
 }
 
 # More events than the socket holds, while the daemon that must read them, and
@@ -258,7 +259,7 @@ test_overrun_and_slow_peer()
 
 	# Their list takes 5 MiB as text.
 	before=$(peak_kib 2)
-	check_that listed "$(ctl pe2 mac show | grep -c '^mac 06:')" -eq $count
+	check_that listed "$(ctl pe2 mac show | grep -c '^mac 06:00:00:00:')" -eq $count
 	check_that "KiB to list them" $(($(peak_kib 2) - before)) -lt 2500
 	cleanup
 }

@@ -81,6 +81,6 @@ wait
 
 passed=$(cat "$logs"/*.log | grep '^ok' | grep -vc '# SKIP')
 failed=$(cat "$logs"/*.log | grep -cE '^not ok|^ok.*# SKIP')
-grep -E '^not ok|^ok.*# SKIP' "$logs"/*.log
+grep -E '^not ok|^ok.*# SKIP|^# line ' "$logs"/*.log
 echo "$passed passed, $failed failed"
 ((passed && !failed))
