@@ -207,6 +207,7 @@ static void synced(void *ctx, int slot)
 	struct daemon *d = ctx;
 
 	domain_macs_synced(d->domain, d->icls[slot].peer);
+	daemon_wake(d);
 }
 
 static int port_for(void *ctx, u16 group, int slot)

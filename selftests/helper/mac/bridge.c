@@ -163,6 +163,7 @@ bool macs_write(struct macs *m)
 
 		if (!mac)
 			return false;
+		m->written++;
 		writes += write_entry(m, mac);
 		mac_release(m, mac);
 	}

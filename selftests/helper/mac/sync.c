@@ -50,7 +50,7 @@ static void begin_sending(struct macs *m, int slot)
 {
 	send_type(m, slot, SYNC_BEGIN);
 	macs_visit(m, enqueue_claimed, slot);
-	m->peers[slot].backlog = evbuffer_get_length(m->queues[slot]) / sizeof(struct mac *);
+	m->peers[slot].backlog = macs_queued(m, slot);
 	m->peers[slot].sending = true;
 }
 
@@ -65,6 +65,7 @@ void macs_link(struct macs *m, int slot, enum mac_link state, u64 linger_until)
 		/* If a new session follows, the peer begins unasked. */
 		peer->missed = state == MAC_LINK_CUT;
 		peer->listening = false;
+		peer->writing = false;
 		peer->sending = false;
 		macs_visit(m, make_stale, slot);
 		while ((mac = mac_dequeue(m, slot)))
@@ -136,7 +137,8 @@ bool macs_receive(struct macs *m, int slot, struct reader msg)
 		macs_visit(m, make_stale, slot);
 	} else if (peer->listening && type == SYNC_END) {
 		macs_visit(m, drop_stale, slot);
-		m->ops->synced(m->ctx, slot);
+		peer->writing = true;
+		peer->written_at = m->written + macs_queued(m, MAC_LOCAL);
 	} else if (peer->listening) {
 		take_claims(m, slot, msg);
 	}
@@ -172,6 +174,17 @@ static bool send_claims(struct macs *m, int slot)
 	return w.len > 1;
 }
 
+/* Held members wait for this. Any sooner, and the bridge would flood the CE's frames. */
+static void announce_written(struct macs *m, int slot)
+{
+	struct mac_peer *peer = &m->peers[slot];
+
+	if (!peer->writing || m->written < peer->written_at)
+		return;
+	peer->writing = false;
+	m->ops->synced(m->ctx, slot);
+}
+
 /* Not at the first free entry: each try costs a whole table. */
 static void recover_from_overflow(struct macs *m)
 {
@@ -202,6 +215,7 @@ bool macs_run(struct macs *m, u64 now)
 	for (int slot = 0; slot < MAX_ICLS; slot++) {
 		int sent = 0;
 
+		announce_written(m, slot);
 		while (m->peers[slot].state == MAC_LINK_OPEN && sent < MESSAGES_PER_RUN &&
 		       m->ops->has_room(m->ctx, slot) && send_claims(m, slot))
 			sent++;

@@ -94,6 +94,11 @@ void mac_enqueue(struct macs *m, struct mac *mac, int slot)
 		must(NULL);
 }
 
+size_t macs_queued(const struct macs *m, int slot)
+{
+	return evbuffer_get_length(m->queues[slot]) / sizeof(struct mac *);
+}
+
 struct mac *mac_dequeue(struct macs *m, int slot)
 {
 	struct mac *mac = NULL;

@@ -32,6 +32,8 @@ struct mac_peer {
 	enum mac_link state;
 	bool listening;		/* its table has begun to arrive */
 	bool missed;		/* it may have sent a table that we did not take */
+	bool writing;		/* all of it is here, on its way to the bridge */
+	u64 written_at;		/* macs.written, once it is there */
 	bool sending;		/* ours is on its way */
 	size_t backlog;		/* entries until all of it is */
 	u64 linger_until;
@@ -49,6 +51,7 @@ struct macs {
 	struct mac_peer peers[MAX_ICLS];
 	/* What to tell each slot; at MAC_LOCAL, what to write to the bridge. */
 	struct evbuffer *queues[MAX_ICLS + 1];
+	u64 written;	/* entries taken from that queue so far */
 };
 
 typedef void mac_visitor(struct macs *m, struct mac *mac, int slot);
@@ -65,6 +68,7 @@ int mac_newest(const struct mac *mac, int except);
 void mac_set_claim(struct macs *m, struct mac *mac, int slot, struct claim claim);
 
 void mac_enqueue(struct macs *m, struct mac *mac, int slot);
+size_t macs_queued(const struct macs *m, int slot);
 
 /* Pass what it returns to mac_release() when done. */
 struct mac *mac_dequeue(struct macs *m, int slot);

@@ -349,6 +349,22 @@ static void a_dump_finds_what_events_missed(void **state)
 
 #define REST "\0\0\0\0\0\0\0\0\0\0\1\0\0\0\0\0\11"
 
+static void synced_means_written(void **state)
+{
+	set_link(0, MAC_LINK_QUIET);
+	for (int n = 0; n < ADDRESSES; n++)
+		hear(0, n, HOST);
+	settle();
+	pes[1].synced = 0;
+	set_link(0, MAC_LINK_OPEN);
+	for (int rounds = 0; !pes[1].synced; rounds++) {
+		assert_in_range(rounds, 0, 100);
+		step(&pes[rounds % 2], 0);
+	}
+	for (int n = 0; n < ADDRESSES; n++)
+		assert_int_equal(pes[1].fdb[n].port, LEFT);
+}
+
 static void a_bad_message_changes_nothing(void **state)
 {
 	static const u8 good[21] = "\1\0\12\2" REST;
@@ -421,6 +437,7 @@ int main(void)
 		TEST(one_end_may_open_late),
 		TEST(a_slow_peer_gets_only_the_outcome),
 		TEST(a_dump_finds_what_events_missed),
+		TEST(synced_means_written),
 		TEST(a_bad_message_changes_nothing),
 		TEST(the_table_has_a_limit),
 		TEST(what_was_turned_away_is_fetched_later),
