@@ -3,6 +3,7 @@
 #include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 #include "common/util.h"
@@ -35,6 +36,11 @@ void *must(void *allocated)
 void *zalloc(size_t size)
 {
 	return must(calloc(1, MAX(size, 1)));
+}
+
+void copy_text(char *to, size_t size, const char *from)
+{
+	*stpncpy(to, from, size - 1) = '\0';
 }
 
 struct timeval to_timeval(u64 ms)

@@ -33,6 +33,9 @@ u64 wall_ms(void);
 __attribute__((returns_nonnull)) void *must(void *allocated);
 __attribute__((returns_nonnull)) void *zalloc(size_t size);
 
+/* Cuts @from to fit, and zeroes the rest of @to. */
+void copy_text(char *to, size_t size, const char *from);
+
 struct timeval to_timeval(u64 ms);
 
 /* Calls @visit on each key of a tsearch() tree, in order. */

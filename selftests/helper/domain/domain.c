@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Inputs note what changed, and domain_run() acts on it. */
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "domain/types.h"
@@ -92,12 +91,15 @@ static void set_session(struct domain *d, int l, bool up)
 }
 
 /* A request is about to go, and is served sooner if nothing goes with it. What
- * already waits is not made to wait longer.
+ * waits behind a run of requests waits half a heartbeat at most.
  */
 void link_give_way(struct domain *d, int l)
 {
-	if (!d->links[l].quiet_until)
-		d->links[l].quiet_until = d->now + GIVE_WAY_MS;
+	struct link *link = &d->links[l];
+
+	if (!link->quiet_until)
+		link->quiet_since = d->now;
+	link->quiet_until = MIN(d->now + GIVE_WAY_MS, link->quiet_since + d->config.heartbeat / 2);
 }
 
 void link_reset(struct domain *d, int l, const char *why)
@@ -284,7 +286,7 @@ void domain_bridge_unusable(struct domain *d, const char *why)
 {
 	if (!strncmp(d->bridge_fault, why ?: "", sizeof(d->bridge_fault) - 1))
 		return;
-	snprintf(d->bridge_fault, sizeof(d->bridge_fault), "%s", why ?: "");
+	copy_text(d->bridge_fault, sizeof(d->bridge_fault), why ?: "");
 	touch_everything(d);
 }
 

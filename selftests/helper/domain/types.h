@@ -155,6 +155,7 @@ struct link {
 	bool macs_synced;
 	u32 unsent_nodes;
 	struct group_queue unsent;
+	u64 quiet_since;
 	u64 quiet_until;		/* records and notices give way to requests; or 0 */
 
 	u32 relay_groups;		/* that need Liveness */
