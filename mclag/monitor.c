@@ -227,13 +227,11 @@ static void follow_watchdog(struct mclag_group *group)
 	mclag_group_update_open(group);
 }
 
-/* Returns true after a transition, which may have another behind it. */
-static bool watch_group(struct mclag_group *group, struct errands *errands)
+static void watch_group(struct mclag_group *group, struct errands *errands)
 {
 	struct mclag_member *member;
 	u64 now = mclag_now();
 	struct mclag_view view;
-	bool stepped;
 
 	lockdep_assert_held(&group->lock);
 
@@ -250,19 +248,19 @@ static bool watch_group(struct mclag_group *group, struct errands *errands)
 
 	/* A stand-in that has yet to be enslaved stands for nothing. */
 	if (!rcu_access_pointer(group->bond) && !READ_ONCE(group->covered))
-		return false;
+		return;
 
 	watch_paths(group, now, errands);
-	stepped = mclag_fsm_step(&group->fsm, &view, group->loss, group->config.hold_time, now);
-	if (stepped)
+	while (mclag_fsm_step(&group->fsm, &view, group->loss, group->config.hold_time, now)) {
 		trace_mclag_group_state(group);
-	else if (group->fsm.state == MCLAG_STATE_LEAVING)
+		group->changed = true;
+	}
+	if (group->fsm.state == MCLAG_STATE_LEAVING)
 		errands->delay = min_t(u64, errands->delay,
 				       group->fsm.since + group->config.hold_time - now);
 
 	WRITE_ONCE(group->steady, group->fsm.state == MCLAG_STATE_STANDBY &&
 		   group->config.min_links == 1 && !group->config.yield_floods);
-	return stepped;
 }
 
 static void run_errands(struct mclag_group *group, const struct errands *errands)
@@ -281,31 +279,27 @@ static void run_errands(struct mclag_group *group, const struct errands *errands
 void mclag_monitor_work(struct work_struct *work)
 {
 	struct mclag_group *group = container_of(work, struct mclag_group, monitor.work);
-	struct errands errands;
-	bool stepped, changed, polled;
+	struct errands errands = { .delay = POLL_MS };
+	bool changed, polled;
 
 	/* Ordered: a kick that found the bit still set has made its change by now. */
 	polled = !test_and_clear_bit(0, &group->kicked);
 
 	rcu_read_lock();
-	do {
-		errands = (struct errands){ .delay = POLL_MS };
-		spin_lock_bh(&group->lock);
-		if (group->dying) {
-			spin_unlock_bh(&group->lock);
-			goto out;
-		}
-		stepped = watch_group(group, &errands);
-		changed = stepped || group->changed || (polled && group->minor_change);
-		group->changed = false;
-		group->minor_change &= !changed;
+	spin_lock_bh(&group->lock);
+	if (group->dying) {
 		spin_unlock_bh(&group->lock);
+		goto out;
+	}
+	watch_group(group, &errands);
+	changed = group->changed || (polled && group->minor_change);
+	group->changed = false;
+	group->minor_change &= !changed;
+	spin_unlock_bh(&group->lock);
 
-		run_errands(group, &errands);
-		if (changed)
-			mclag_group_notify(group, MCLAG_CMD_GROUP_CHANGE_NTF);
-	} while (stepped);
-
+	run_errands(group, &errands);
+	if (changed)
+		mclag_group_notify(group, MCLAG_CMD_GROUP_CHANGE_NTF);
 	queue_delayed_work(system_highpri_wq, &group->monitor, msecs_to_jiffies(errands.delay));
 out:
 	rcu_read_unlock();

@@ -127,10 +127,12 @@ static int fill_group(struct sk_buff *skb, struct mclag_group *group, u32 portid
 	spin_lock_bh(&group->lock);
 	overflowed = nla_put_u32(skb, MCLAG_A_GROUP_ID, group->id) || put_state(skb, group);
 	spin_unlock_bh(&group->lock);
+
+	/* A failover is not made to wait for the counters of every CPU. */
 	return finish(skb, header, overflowed ||
 		      nla_put_u32(skb, MCLAG_A_GROUP_IFINDEX, group->dev->ifindex) ||
 		      nla_put_string(skb, MCLAG_A_GROUP_IFNAME, group->dev->name) ||
-		      put_stats(skb, group));
+		      (cmd != MCLAG_CMD_GROUP_CHANGE_NTF && put_stats(skb, group)));
 }
 
 static int put_counter(struct sk_buff *skb, int attr, const atomic_long_t *counter)

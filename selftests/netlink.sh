@@ -157,6 +157,7 @@ test_member_limit()
 test_events_and_tracepoints()
 {
 	local tracing=/sys/kernel/tracing/instances/$NS seen
+	local path="active-member joining active-member leaving standby"
 
 	topo mode=balance-xor || return
 	mkdir "$tracing"
@@ -165,15 +166,20 @@ test_events_and_tracepoints()
 	await eval 'ctl pe1 group set 1 hold-time 1000; logged events icl_state'
 	pull 1
 	await logged events active-member
+	ipn pe1 link set to2 down
+	await logged events joining
+	ipn pe1 link set to2 up
+	await is 1 icl_state active-member
 	plug 1
 	await logged events hold-expired
 	ctl pe1 group del 1
 	await logged events '"deleted":true'
 
-	seen=$(grep -o '"icl_state":"[a-z-]*"' "$WORK/events.log" | cut -d'"' -f4 | uniq | head -5)
-	check_that events "${seen//$'\n'/ }" = "standby joining active-member leaving standby"
-	seen=$(grep -o 'mclag_group_state.*state=[a-z-]*' "$tracing/trace" | sed 's/.*=//' | head -4)
-	check_that tracepoints "${seen//$'\n'/ }" = "joining active-member leaving standby"
+	# Only a tracepoint shows a state that is left at once.
+	seen=$(grep -o '"icl_state":"[a-z-]*"' "$WORK/events.log" | cut -d'"' -f4 | uniq | head -6)
+	check_that events "${seen//$'\n'/ }" = "standby $path"
+	seen=$(grep -o 'mclag_group_state.*state=[a-z-]*' "$tracing/trace" | sed 's/.*=//' | head -6)
+	check_that tracepoints "${seen//$'\n'/ }" = "joining $path"
 	holds grep -q mclag_member_state "$tracing/trace"
 	rmdir "$tracing"
 	cleanup

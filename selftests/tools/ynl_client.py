@@ -21,12 +21,13 @@ def await_event(name):
     while not any(event["name"] == name for event in events.async_msg_queue):
         assert time.monotonic() < deadline, f"no {name}"
         events.check_ntf()
+    return next(event["msg"] for event in events.async_msg_queue if event["name"] == name)
 
 
 ynl.do("group-new", {"id": 700, "ifname": "g1-icl", "bond": bond, "path": [{"ifindex": icl}]})
 ynl.do("group-set", {"id": 700, "min-links": 2, "hold": "drain", "lacp-system": "025e00000001",
                      "path": [{"ifindex": icl, "reach": 0}]})
-await_event("group-change-ntf")
+assert "stats" not in await_event("group-change-ntf")
 group = ynl.do("group-get", {"id": 700})
 assert (group["bond-name"], group["ifname"], group["vlans"]) == ("g1", "g1-icl", "1,10,20"), group
 assert (group["min-links"], group["hold"], group["hold-time"]) == (2, "drain", 1000), group
@@ -48,7 +49,7 @@ ynl.do("icl-set", {"ifindex": icl, "encap": "none", "blocked": 1})
 await_event("icl-change-ntf")
 ynl.do("lease-set", {"time": 0, "rank": 1 << 40, "rival": 0})
 ynl.do("group-del", {"id": 700})
-await_event("group-del-ntf")
+assert "stats" in await_event("group-del-ntf")
 [link] = ynl.dump("icl-get", {})
 assert (link["ifname"], link["encap"], link["blocked"]) == ("to2", "none", 1), link
 ynl.do("icl-del", {"ifindex": icl})

@@ -408,7 +408,9 @@ operations:
           attributes: [id]
     -
       name: group-change-ntf
-      doc: A group appeared or changed. A path's dead-end alone may wait a second.
+      doc: |
+        A group appeared or changed. It has no stats, and shows no state that was
+        left at once. A path's dead-end alone may wait a second.
       notify: group-get
       mcgrp: events
     -

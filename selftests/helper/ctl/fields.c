@@ -138,7 +138,7 @@ struct json_object *fields_to_json(const struct nlmsghdr *nlh, const struct fiel
 
 	nl_parse(nlh, GENL_HDRLEN, &attrs);
 	for (const struct field *f = fields; f->key; f++) {
-		if (f->use & omit)
+		if (f->use & omit || (f->type == FIELD_NEST && !attrs.at[f->attr]))
 			continue;
 		if (f->type == FIELD_LIST)
 			set_list(json_set_array(object, f->key), f, nlh, omit);

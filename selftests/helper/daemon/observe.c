@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reads what the module says of its groups, and passes it to the domain. */
 #include <err.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "daemon/daemon.h"
@@ -80,8 +79,8 @@ static void read_status(struct daemon *d, struct group *g, const struct nlmsghdr
 		.settings.pass_floods = nl_uint(at[MCLAG_A_GROUP_PASS_FLOODS]),
 		.settings.yield_floods = nl_uint(at[MCLAG_A_GROUP_YIELD_FLOODS]),
 	};
-	snprintf(status->bond.vlans, VLANS_SIZE, "%s", nl_str(at[MCLAG_A_GROUP_VLANS]));
-	snprintf(status->fault, TEXT_SIZE, "%s", nl_str(at[MCLAG_A_GROUP_FAULT]));
+	copy_text(status->bond.vlans, VLANS_SIZE, nl_str(at[MCLAG_A_GROUP_VLANS]));
+	copy_text(status->fault, TEXT_SIZE, nl_str(at[MCLAG_A_GROUP_FAULT]));
 
 	/* For an ICL that the module lacks, it is as we last asked. */
 	memcpy(status->settings.reach, old.settings.reach, sizeof(old.settings.reach));
@@ -140,8 +139,7 @@ static void take_group(struct daemon *d, struct group *g, const struct nlmsghdr 
 	if (old.bond.mtu != g->status.bond.mtu)
 		icls_retry_marks(d);
 
-	/* Joining lasts only while there is no ICL, which is logged by itself. */
-	if (old.icl_state != g->status.icl_state && g->status.icl_state != MCLAG_STATE_JOINING)
+	if (old.icl_state != g->status.icl_state)
 		log_event("group %u: ICL %s (%s)", g->config.id,
 			  name_of(state_names, g->status.icl_state),
 			  name_of(cause_names, nl_uint(at[MCLAG_A_GROUP_CAUSE])));
