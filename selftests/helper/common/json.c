@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <stdio.h>
 
 #include "common/json.h"
 #include "common/log.h"
@@ -17,7 +16,7 @@ void json_set_str(struct json_object *object, const char *key, const char *text)
 
 	if (!text || !*text)
 		return;
-	snprintf(clean, sizeof(clean), "%s", text);
+	copy_text(clean, sizeof(clean), text);
 	sanitize(clean);
 	json_set(object, key, json_object_new_string(clean));
 }

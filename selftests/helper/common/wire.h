@@ -6,6 +6,7 @@
 #ifndef MCLAG_COMMON_WIRE_H
 #define MCLAG_COMMON_WIRE_H
 
+#include <endian.h>
 #include <string.h>
 
 #include "common/util.h"
@@ -53,12 +54,10 @@ static inline void get_bytes(struct reader *r, void *out, size_t len)
 
 static inline u64 get_uint(struct reader *r, size_t len)
 {
-	struct reader part = get_part(r, len);
 	u64 value = 0;
 
-	for (size_t i = 0; i < part.left; i++)
-		value = value << 8 | part.pos[i];
-	return value;
+	get_bytes(r, (u8 *)(&value + 1) - len, len);
+	return be64toh(value);
 }
 
 static inline void put_bytes(struct writer *w, const void *bytes, size_t len)
@@ -73,11 +72,8 @@ static inline void put_bytes(struct writer *w, const void *bytes, size_t len)
 
 static inline void put_uint(struct writer *w, u64 value, size_t len)
 {
-	u8 bytes[sizeof(value)];
-
-	for (size_t i = len; i--; value >>= 8)
-		bytes[i] = value;
-	put_bytes(w, bytes, len);
+	value = htobe64(value);
+	put_bytes(w, (u8 *)(&value + 1) - len, len);
 }
 
 #define get_u8(r)	((u8)get_uint(r, 1))

@@ -120,7 +120,7 @@ static bool copy_word(struct loader *l, const char *text, char *field, size_t si
 	for (const char *c = text; *c; c++)
 		if (*c <= ' ' || *c > '~' || strchr(banned, *c))
 			return fail(l, "'%s' must be one ASCII word, free of %s", text, banned);
-	snprintf(field, size, "%s", text);
+	copy_text(field, size, text);
 	return true;
 }
 

@@ -3,7 +3,6 @@
 #include <err.h>
 #include <search.h>
 #include <stdlib.h>
-#include <stdio.h>
 
 #include "daemon/daemon.h"
 
@@ -35,7 +34,7 @@ struct device *device_by_name(const struct daemon *d, const char *name)
 {
 	struct device key, **node;
 
-	snprintf(key.name, sizeof(key.name), "%s", name);
+	copy_text(key.name, sizeof(key.name), name);
 	node = tfind(&key, &d->device_names, compare_names);
 	return node ? *node : NULL;
 }
@@ -79,7 +78,7 @@ static void read_link(struct device *device, const struct ifinfomsg *header,
 
 	nl_parse_nested(link->at[IFLA_LINKINFO], &info);
 	nl_parse_nested(info.at[IFLA_INFO_DATA], &data);
-	snprintf(device->name, sizeof(device->name), "%s", nl_str(link->at[IFLA_IFNAME]));
+	copy_text(device->name, sizeof(device->name), nl_str(link->at[IFLA_IFNAME]));
 	if (address && mnl_attr_get_payload_len(address) == ETH_ALEN)
 		memcpy(device->address, mnl_attr_get_payload(address), ETH_ALEN);
 	device->master = (int)nl_uint(link->at[IFLA_MASTER]);

@@ -33,7 +33,7 @@ void daemon_note_error(char error[TEXT_SIZE], const char *what, u32 id, const ch
 {
 	if (*text && strncmp(error, text, TEXT_SIZE - 1) != 0)
 		log_event("%s %u: %s", what, id, text);
-	snprintf(error, TEXT_SIZE, "%.*s", TEXT_SIZE - 1, text);
+	copy_text(error, TEXT_SIZE, text);
 }
 
 static void tell_systemd(const char *state)

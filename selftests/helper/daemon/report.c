@@ -76,7 +76,7 @@ static void list_problems(struct daemon *d, problem_fn *fn, void *ctx)
 static void keep_first(void *why, const char *text)
 {
 	if (!*(char *)why)
-		snprintf(why, TEXT_SIZE, "%s", text);
+		copy_text(why, TEXT_SIZE, text);
 }
 
 static void append_text(void *list, const char *text)
@@ -314,6 +314,8 @@ void report_more(struct daemon *d, struct evbuffer *out, struct evbuffer *rest)
 	struct answer a = { .d = d, .out = out };
 	struct mac_info info;
 
+	if (!evbuffer_get_length(rest))
+		return;
 	domain_list_nodes(d->domain, collect_node, &a);
 	while (evbuffer_get_length(out) < SLICE_BYTES &&
 	       evbuffer_remove(rest, &info, sizeof(info)) > 0)

@@ -111,8 +111,8 @@ static void emit_if(struct report *r, bool differs, const char *kind, const char
 	if (!differs && !r->everything)
 		return;
 	r->m.kind = kind;
-	snprintf(r->m.local, TEXT_SIZE, "%s", local);
-	snprintf(r->m.remote, TEXT_SIZE, "%s", remote);
+	copy_text(r->m.local, TEXT_SIZE, local);
+	copy_text(r->m.remote, TEXT_SIZE, remote);
 	r->m.differs = differs;
 	r->m.held = differs && held;
 	r->fn(r->ctx, &r->m);

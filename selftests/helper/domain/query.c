@@ -59,7 +59,7 @@ bool domain_group_info(const struct domain *d, u32 group, struct group_info *inf
 		.hold = g->hold,
 	};
 	if (g->hold != MCLAG_HOLD_NONE && g->hold_why)
-		snprintf(info->hold_text, sizeof(info->hold_text), "%s", g->hold_why);
+		copy_text(info->hold_text, sizeof(info->hold_text), g->hold_why);
 	find_path(d, g, info);
 	if (info->path_len)
 		info->serving = info->path[info->path_len - 1];

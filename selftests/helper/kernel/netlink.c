@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
-#include <stdio.h>
+#include <linux/rtnetlink.h>
 #include <string.h>
 
 #include "kernel/netlink.h"
@@ -13,7 +13,7 @@ static int fail(struct nl *nl, int err, const char *text)
 
 	if (!strncmp(text, prefix, strlen(prefix)))
 		text += strlen(prefix);
-	snprintf(nl->error, sizeof(nl->error), "%s", *text ? text : strerror(err));
+	copy_text(nl->error, sizeof(nl->error), *text ? text : strerror(err));
 	return -err;
 }
 
@@ -118,26 +118,24 @@ int nl_events(struct nl *nl, unsigned int limit, nl_handler *handler, void *ctx)
 	return 0;
 }
 
-static int collect(const struct nlattr *attr, void *ctx)
+/* mnl_attr_parse() makes five calls for each attribute, and failovers wait for it. */
+static void collect(const struct rtattr *attr, int len, struct nl_attrs *attrs)
 {
-	struct nl_attrs *attrs = ctx;
-
-	if (mnl_attr_get_type(attr) < NL_ATTRS)
-		attrs->at[mnl_attr_get_type(attr)] = attr;
-	return MNL_CB_OK;
+	*attrs = (struct nl_attrs){};
+	for (; RTA_OK(attr, len); attr = RTA_NEXT(attr, len))
+		if ((attr->rta_type & NLA_TYPE_MASK) < NL_ATTRS)
+			attrs->at[attr->rta_type & NLA_TYPE_MASK] = (const struct nlattr *)attr;
 }
 
 void nl_parse(const struct nlmsghdr *nlh, size_t header_len, struct nl_attrs *attrs)
 {
-	*attrs = (struct nl_attrs){};
-	mnl_attr_parse(nlh, header_len, collect, attrs);
+	collect(mnl_nlmsg_get_payload_offset(nlh, header_len),
+		(int)NLMSG_PAYLOAD(nlh, header_len), attrs);
 }
 
 void nl_parse_nested(const struct nlattr *nest, struct nl_attrs *attrs)
 {
-	*attrs = (struct nl_attrs){};
-	if (nest)
-		mnl_attr_parse_nested(nest, collect, attrs);
+	collect(nest ? RTA_DATA(nest) : NULL, nest ? nest->nla_len - NLA_HDRLEN : 0, attrs);
 }
 
 u64 nl_uint(const struct nlattr *attr)
