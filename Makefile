@@ -103,7 +103,7 @@ demo: guest-tools
 bench: guest-tools
 	selftests/setup.sh bench
 	rm -f build/out/failover.dat
-	TIMEOUT=3600 selftests/vm/run.sh 6.12 selftests/bench/run.sh $(T)
+	TIMEOUT=7200 selftests/vm/run.sh 6.12 selftests/bench/run.sh $(T)
 	! test -e build/out/failover.dat || (cd build/out && gnuplot $(CURDIR)/selftests/bench/failover.gp)
 
 clean:

@@ -62,15 +62,19 @@ struct mclag_icl *mclag_view_group(struct mclag_group *group, const struct mclag
 {
 	struct net_device *bond = rcu_dereference(group->bond);
 	struct mclag_member *member;
+	unsigned long willing = 0;
 
 	*view = (struct mclag_view){ .min_links = READ_ONCE(group->config.min_links) };
 	mclag_for_each_member(member, group) {
-		if (mclag_member_is_fallback(member) ||
-		    (mclag_member_works(member) && bond && mclag_bond_will_xmit(bond, group->dev)))
+		if (mclag_member_works(member))
+			willing |= BIT(member->slot);
+		if (mclag_member_is_fallback(member))
 			view->working |= BIT(member->slot);
 		if (READ_ONCE(member->withheld))
 			view->dampened |= BIT(member->slot);
 	}
+	if (willing && bond && mclag_bond_will_xmit(bond, group->dev))
+		view->working |= willing;
 	return mclag_best_icl(group, except, &view->icl);
 }
 

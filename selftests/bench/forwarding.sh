@@ -95,6 +95,9 @@ bench_bystanders()
 	for ((round = 0; round < 4 * RUNS; round++)); do
 		arm mclag
 		pktgen "bystanders mclag" $to
+		bridgen pe1 vlan add dev g1 vid 20 untagged
+		pktgen "bystanders untagged" $to
+		bridgen pe1 vlan del dev g1 vid 20
 		arm flush
 		pktgen "bystanders stock" $to
 		drop_at h2 lo ingress
@@ -103,6 +106,7 @@ bench_bystanders()
 		undrop h2
 	done
 	row "with mclag" "$(ratios "bystanders mclag" "bystanders stock")"
+	row "    and several untagged VLANs on a bond" "$(ratios "bystanders untagged" "bystanders stock")"
 	row "with nftables rules in another namespace" "$(ratios "bystanders nft" "bystanders stock")"
 }
 
