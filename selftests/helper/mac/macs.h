@@ -45,7 +45,7 @@ enum mac_link {
 struct mac_ops {
 	void (*send)(void *ctx, int slot, const void *msg, size_t len);
 	bool (*has_room)(void *ctx, int slot);
-	/* The peer's whole table has been written. */
+	/* The peer's table is in the bridge, though addresses that moved may lag. */
 	void (*synced)(void *ctx, int slot);
 	/* The group's bond, or with group 0 the slot's ICL; 0 if there is none. */
 	int (*port)(void *ctx, u16 group, int slot);
