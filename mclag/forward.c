@@ -204,15 +204,18 @@ static unsigned int steer(struct mclag_group *group, struct sk_buff *skb, int sl
 	return NF_STOLEN;
 }
 
-/* No later hook, tc filter, qdisc or packet socket waits for the bond's frames. */
-static bool is_bare(const struct mclag_group *group, struct net_device *bond)
+/* No tc filter, qdisc or packet socket waits for the bond's frames. Nor does a
+ * hook, other than those that a frame has passed once it is @at_our_hook.
+ */
+static bool is_bare(const struct mclag_group *group, struct net_device *bond, bool at_our_hook)
 {
 	const struct nf_hook_entries *hooks = rcu_dereference(bond->nf_hooks_egress);
 
 	return !rcu_dereference(netdev_get_tx_queue(bond, 0)->qdisc)->enqueue &&
 	       !netdev_has_tc_egress(bond) && !dev_nit_active(bond) &&
 	       !mclag_bond_copies_frames(bond) &&
-	       hooks && hooks->hooks[hooks->num_hook_entries - 1].priv == group;
+	       hooks && hooks->hooks[hooks->num_hook_entries - 1].priv == group &&
+	       (at_our_hook || hooks->num_hook_entries == 1);
 }
 
 /* All that a bare bond would do is pick a slave. Doing that here pays for the hooks. */
@@ -266,7 +269,7 @@ unsigned int mclag_bond_egress(void *priv, struct sk_buff *skb, const struct nf_
 			return steer(group, skb, MCLAG_CHOICE_NONE);
 	}
 	if (likely(mclag_bond_will_xmit(bond, group->dev)))
-		return is_bare(group, bond) ? skip_bond(group, bond, skb) : NF_ACCEPT;
+		return is_bare(group, bond, true) ? skip_bond(group, bond, skb) : NF_ACCEPT;
 	if (READ_ONCE(group->fallback) >= 0 && mclag_bond_has_tx_slave(bond))
 		return NF_ACCEPT;
 	return steer(group, skb, MCLAG_CHOICE_NONE);
@@ -348,7 +351,10 @@ void mclag_forward_marked(struct mclag_group *group, struct mclag_icl *in, struc
 		skb->dev = bond;
 		skb->skb_iif = group->dev->ifindex;
 		__this_cpu_write(arriving, &arrival);
-		dev_queue_xmit(skb);
+		if (!is_bare(group, bond, false))
+			dev_queue_xmit(skb);
+		else if (skip_bond(group, bond, skb) == NF_DROP)
+			kfree_skb(skb);
 		__this_cpu_write(arriving, outer);
 		return;
 	}
