@@ -3,7 +3,8 @@
 #
 # Frames a second through PE1, from h1 to the CE.
 
-# pktgen NAME DST: samples 64-byte frames a second, over 64 flows
+# pktgen NAME DST: samples 64-byte frames a second, over 64 flows. Like a NIC, it keeps no
+# reference to a frame, which would make whoever changes the header copy it first.
 pktgen()
 {
 	# shellcheck disable=SC2016
@@ -12,7 +13,7 @@ pktgen()
 		echo rem_device_all > kpktgend_0
 		echo add_device eth0 > kpktgend_0
 		for setting in "count $2" "pkt_size 60" "dst_mac $1" "dst 198.18.0.2" \
-			"udp_src_min 1000" "udp_src_max 1063"; do
+			"udp_src_min 1000" "udp_src_max 1063" "flag !SHARED"; do
 			echo "$setting" > eth0
 		done
 		echo start > pgctrl
