@@ -37,7 +37,7 @@ test_frr_ldpd()
 	holds says 'ldp operational' ctl pe1 peer show
 
 	# For longer than the KeepAlive time of 15 s.
-	await frr_says 'Up time: 00:00:2'
+	PATIENCE=60 await frr_says 'Up time: 00:00:[2-5]'
 	holds frr_says 'State: OPERATIONAL'
 	check_that resets "$(session_stat 1 resets)" -eq 0
 	cleanup
@@ -55,6 +55,9 @@ test_tshark()
 	plug 1
 	await healthy
 	reap pe1
+
+	# tcpdump drops what it has not read when it is stopped.
+	await says 0x0001 dissect session -T fields -e ldp.msg.type
 	reap session
 
 	dissect session -T fields -E occurrence=a -e _ws.expert.severity -e _ws.malformed \
@@ -95,6 +98,9 @@ test_open_vswitch()
 		bond_mode=balance-tcp other_config:lacp-time=fast
 	ipn ce link set g1 up
 	probe_start
+
+	# These frames wait for a process, and not only for the kernel.
+	probe quiet 500
 	start_domain && await healthy && await both_legs_enabled && introduce || return
 
 	streams_everywhere

@@ -209,7 +209,6 @@ test_ageing()
 
 	domain || return
 	for i in 1 2; do
-		ipn pe$i link set br0 type bridge ageing_time 200
 		spawn "fdb$i" bridge -n "${NS}pe$i" monitor fdb
 	done
 	speak ce pe1g1m1 $mac
@@ -218,6 +217,9 @@ test_ageing()
 	# From now on only pe2 hears it, and pe1 never does again.
 	probe stream talker "${NS}ce" pe2g1m1 $mac "$(host_mac 2)"
 	flow
+	for i in 1 2; do
+		ipn pe$i link set br0 type bridge ageing_time 200
+	done
 	await says "mac $mac [^"$'\n'"]* learned-on pe2[ "$'\n'"]*heard-here off" ctl pe1 mac show
 	flow $((3 * RATE))
 	holds not logged fdb1 "Deleted $mac"

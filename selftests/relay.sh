@@ -17,6 +17,11 @@ test_combined_sequence()
 	local seen expected
 
 	domain pes=3 || return
+
+	# A slow start may have used up the numbers before the wrap.
+	reap pe1
+	start_daemon 1
+	ready && await healthy || return
 	capture wire pe2 any tcp port 646
 	capture marks pe3 to2
 	streams_everywhere
@@ -133,7 +138,10 @@ all_served()
 	local i
 
 	for i in $(pes); do
-		((!($1 >> (i - 1) & 1))) || is "$i" last_status success || return
+		(($1 >> (i - 1) & 1)) || continue
+
+		# The last answer may be to an earlier request.
+		is "$i" last_status success && [[ $OUT == *'"serving":'* ]] || return
 	done
 }
 

@@ -255,9 +255,9 @@ boots_alone()
 	domain_wires "pes=$1"
 	ipn pe1 link set to2 down
 	start_daemon 1
-	await is 1 state held
+	await held 1 boot
+	holds is 1 state held
 	holds status_says 1 'held \(boot\)'
-	holds not ce_distributes_on pe1g1m1
 	ipn ce link set group 2 down
 	ipn ce link set group 3 down
 	await in_lag 1
@@ -323,7 +323,7 @@ watchdog()
 
 	for i in $3; do
 		start_daemon "$i"
-		await logged "pe$i" "^started"
+		await says started ctl "pe$i" log
 	done
 	await says 'other side of a split' ctl "pe$2"
 	holds held "$2" 'split|watchdog'

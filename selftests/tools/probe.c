@@ -14,6 +14,7 @@
  *   run RATE			send a round of every stream, RATE times a second
  *   rounds N			answer when N more have been sent
  *   pause			stop, and answer when nothing is in flight
+ *   quiet MS			how long a silence shows that (60)
  *   report			pause, print "STREAM TAP SENT GOT DOUBLED MANGLED VID"
  *				for each pair, and count afresh
  *   timeline STREAM TAP	a digit for each frame so far: how often it came
@@ -43,7 +44,6 @@
 #define MAX_FRAMES	200000	/* of one stream between reports */
 #define FRAME_SIZE	9216
 #define TCP_ROUND	32768
-#define QUIET_MS	60
 #define MAGIC		0x6d636c61
 
 /* At a frame's end, where tags and marks cannot move it. */
@@ -76,7 +76,7 @@ static char tap_names[MAX_TAPS][32];
 static struct pollfd fds[MAX_SOCKETS] = { { STDIN_FILENO, POLLIN } };
 static int tap_of_fd[MAX_SOCKETS];
 static int n_streams, n_taps, n_fds = 1;
-static u32 rate, epoch;
+static u32 rate, epoch, quiet_ms = 60;
 static u64 started, rounds;
 
 static char *word(void)
@@ -409,12 +409,12 @@ static bool turn(int timeout, bool watch_input)
 
 static void pause_all(void)
 {
-	u64 deadline = now_ms() + 10000, quiet = now_ms() + QUIET_MS;
+	u64 deadline = now_ms() + 10000, quiet = now_ms() + quiet_ms;
 
 	rate = 0;
 	while (now_ms() < MIN(quiet, deadline))
 		if (turn(10, false))
-			quiet = now_ms() + QUIET_MS;
+			quiet = now_ms() + quiet_ms;
 }
 
 /* Segments sent and received: a lost one is sent twice but received once. */
@@ -532,6 +532,11 @@ static void clear(void)
 	epoch++;
 }
 
+static void set_quiet(void)
+{
+	quiet_ms = number();
+}
+
 static void run(void)
 {
 	rate = number();
@@ -554,7 +559,7 @@ int main(void)
 		{ "tap", add_tap }, { "stream", add_stream }, { "tcp", add_tcp },
 		{ "raw", send_raw }, { "grab", grab }, { "run", run }, { "rounds", wait_rounds },
 		{ "pause", pause_all }, { "report", report }, { "timeline", timeline },
-		{ "clear", clear }, { "rtt", round_trip },
+		{ "clear", clear }, { "rtt", round_trip }, { "quiet", set_quiet },
 	};
 	static char line[3 * FRAME_SIZE];
 

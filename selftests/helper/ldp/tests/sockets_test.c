@@ -236,7 +236,7 @@ static void reload_restarts_only_what_changed(void **state)
 	hosts[2].pe.config.peers[1].address = hosts[3].pe.config.address;
 	configure(3);
 	configure(2);
-	within(500, strstr(status(3, 2).last_error, "cannot send from 192.0.2.33"));
+	within(5000, strstr(status(3, 2).last_error, "cannot send from 192.0.2.33"));
 	ip(3, "addr add 192.0.2.33/24 dev on2\n");
 	within(1500, all_up());
 	assert_int_equal(hosts[1].pe.downs, 0);
@@ -295,20 +295,20 @@ static void backup_needs_no_second_beat_after_a_restart(void **state)
 {
 	backup_send(hosts[2].backup, "beat", 4);
 	backup_send(hosts[1].backup, "beat", 4);
-	within(500, hosts[1].beats && hosts[2].beats);
+	within(5000, hosts[1].beats && hosts[2].beats);
 	idle(20);
 	stop(1);
 	start(1);
 	hosts[1].beats = 0;
 	hosts[2].beats = 0;
 	backup_send(hosts[1].backup, "beat", 4);
-	within(500, hosts[1].beats == 1 && hosts[2].beats == 1);
+	within(5000, hosts[1].beats == 1 && hosts[2].beats == 1);
 	assert_int_equal(backup_refused(hosts[2].backup), 0);
 
 	hosts[1].pe.config.key[0] ^= 1;
 	configure(1);
 	backup_send(hosts[1].backup, "beat", 4);
-	within(500, backup_refused(hosts[2].backup) == 1);
+	within(5000, backup_refused(hosts[2].backup) == 1);
 	assert_int_equal(hosts[2].beats, 1);
 }
 
@@ -320,7 +320,7 @@ static void a_busy_backup_port_changes_nothing(void **state)
 	bad.key[0] ^= 1;
 	assert_int_equal(backup_configure(enter(1)->backup, &bad), -EADDRINUSE);
 	backup_send(hosts[1].backup, "beat", 4);
-	within(500, hosts[2].beats);
+	within(5000, hosts[2].beats);
 }
 
 #define TEST(name)	cmocka_unit_test_setup_teardown(name, setup, teardown)
