@@ -9,6 +9,7 @@
  * A healthy frame passes both with a few loads and no shared store, and skips
  * a bond that has nothing attached to it.
  */
+#include <linux/netfilter_netdev.h>
 #include <net/sch_generic.h>
 
 #include "hash.h"
@@ -114,16 +115,33 @@ static void relay(struct mclag_group *group, struct mclag_icl *icl, struct sk_bu
 	}
 }
 
+static bool may_keep_frames(const struct mclag_member *member)
+{
+	return READ_ONCE(member->group->steady) && !READ_ONCE(member->withheld) &&
+	       mclag_member_works(member);
+}
+
+/* Skips the port's egress hooks if there is only ours, and it would do nothing. */
+static void member_xmit(struct net_device *port, struct sk_buff *skb)
+{
+	const struct nf_hook_entries *hooks = rcu_dereference(port->nf_hooks_egress);
+
+	if (hooks && hooks->num_hook_entries == 1 && hooks->hooks[0].hook == mclag_member_egress &&
+	    may_keep_frames(hooks->hooks[0].priv) && !mclag_is_slow_protocol(skb))
+		nf_skip_egress(skb, true);
+	skb->dev = port;
+	dev_queue_xmit(skb);
+}
+
 static void repair(struct mclag_group *group, struct mclag_member *member, struct sk_buff *skb)
 {
 	const struct sk_buff *outer;
 
 	mclag_count(group, REPAIRED);
-	skb->dev = member->dev;
 	local_bh_disable();
 	outer = __this_cpu_read(repairing);
 	__this_cpu_write(repairing, skb);
-	dev_queue_xmit(skb);
+	member_xmit(member->dev, skb);
 	__this_cpu_write(repairing, outer);
 	local_bh_enable();
 }
@@ -237,8 +255,7 @@ static unsigned int skip_bond(struct mclag_group *group, struct net_device *bond
 	if (!slave || slave == group->dev)
 		return mclag_standin_egress(group, skb, NULL);
 
-	skb->dev = slave;
-	dev_queue_xmit(skb);
+	member_xmit(slave, skb);
 	return NF_STOLEN;
 }
 
@@ -273,12 +290,6 @@ unsigned int mclag_bond_egress(void *priv, struct sk_buff *skb, const struct nf_
 	if (READ_ONCE(group->fallback) >= 0 && mclag_bond_has_tx_slave(bond))
 		return NF_ACCEPT;
 	return steer(group, skb, MCLAG_CHOICE_NONE);
-}
-
-static bool may_keep_frames(const struct mclag_member *member)
-{
-	return READ_ONCE(member->group->steady) && !READ_ONCE(member->withheld) &&
-	       mclag_member_works(member);
 }
 
 unsigned int mclag_member_egress(void *priv, struct sk_buff *skb, const struct nf_hook_state *state)

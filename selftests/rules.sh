@@ -57,6 +57,17 @@ test_bond_nft_applies()
 	PRIORITY=2147483647 bond_rule_applies nft_drop undrop
 }
 
+member_nft_drop()
+{
+	drop_at "$1" g1m1 egress vlan id 10
+}
+
+test_member_nft_applies()
+{
+	bond_rule_applies member_nft_drop undrop
+	PRIORITY=2147483647 bond_rule_applies member_nft_drop undrop
+}
+
 test_bond_qdisc_and_taps_apply()
 {
 	xor || return
@@ -326,7 +337,7 @@ test_last_port_copies_no_addresses()
 	cleanup
 }
 
-tests_run bond_tc_applies bond_nft_applies bond_qdisc_and_taps_apply too_big_is_counted \
-	standin_shows_its_frames forged_mark forged_mark_plain_bridge own_vlan \
+tests_run bond_tc_applies bond_nft_applies member_nft_applies bond_qdisc_and_taps_apply \
+	too_big_is_counted standin_shows_its_frames forged_mark forged_mark_plain_bridge own_vlan \
 	bond_keeps_its_traits link_local_stays_local lacp_lookalike_is_data no_lacp_no_forwarding \
 	chain_and_hop_limit hold bond_without_its_bridge last_port_copies_no_addresses
