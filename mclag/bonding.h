@@ -68,8 +68,8 @@ static inline bool mclag_bond_has_tx_slave(const struct net_device *dev)
  * only while no member has carrier: a member's aggregator ousts it first, and
  * gets its own ports in seconds later.
  */
-static inline bool mclag_bond_will_xmit(const struct net_device *dev,
-					const struct net_device *standin)
+static __always_inline bool mclag_bond_will_xmit(const struct net_device *dev,
+						 const struct net_device *standin)
 {
 	struct bond_up_slave *slaves = mclag_bond_tx_slaves(dev);
 	unsigned int i, count = slaves ? READ_ONCE(slaves->count) : 0;

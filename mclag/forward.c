@@ -122,7 +122,7 @@ static bool may_keep_frames(const struct mclag_member *member)
 }
 
 /* Skips the port's egress hooks if there is only ours, and it would do nothing. */
-static void member_xmit(struct net_device *port, struct sk_buff *skb)
+static __always_inline void member_xmit(struct net_device *port, struct sk_buff *skb)
 {
 	const struct nf_hook_entries *hooks = rcu_dereference(port->nf_hooks_egress);
 
@@ -225,7 +225,8 @@ static unsigned int steer(struct mclag_group *group, struct sk_buff *skb, int sl
 /* No tc filter, qdisc or packet socket waits for the bond's frames. Nor does a
  * hook, other than those that a frame has passed once it is @at_our_hook.
  */
-static bool is_bare(const struct mclag_group *group, struct net_device *bond, bool at_our_hook)
+static __always_inline bool is_bare(const struct mclag_group *group, struct net_device *bond,
+				    bool at_our_hook)
 {
 	const struct nf_hook_entries *hooks = rcu_dereference(bond->nf_hooks_egress);
 
@@ -237,8 +238,8 @@ static bool is_bare(const struct mclag_group *group, struct net_device *bond, bo
 }
 
 /* All that a bare bond would do is pick a slave. Doing that here pays for the hooks. */
-static unsigned int skip_bond(struct mclag_group *group, struct net_device *bond,
-			      struct sk_buff *skb)
+static __always_inline unsigned int skip_bond(struct mclag_group *group, struct net_device *bond,
+					      struct sk_buff *skb)
 {
 	struct net_device *slave = group->dev;
 	struct mclag_member *member = NULL;
