@@ -64,6 +64,17 @@ void mclag_redirect(struct mclag_group *group, struct mclag_icl *icl, struct sk_
 	redirect_in_vlan(group, icl, skb, mclag_vlan_of(bond, &group->vlans, skb));
 }
 
+/* The ICL for a covered group's frame. The bridge still hears the CE on a bond
+ * that is closing, and that must not go back to it.
+ */
+static struct mclag_icl *covering_icl(struct mclag_group *group, const struct sk_buff *skb)
+{
+	const struct net_device *bond = rcu_dereference(group->bond);
+	enum mclag_grade grade;
+
+	return bond && bond->ifindex == skb->skb_iif ? NULL : mclag_best_icl(group, NULL, &grade);
+}
+
 /**
  * mclag_cover_groups - stand in for bonds that are down or gone
  * @icl: where the bridge is sending a frame that entered at this PE
@@ -79,13 +90,12 @@ bool mclag_cover_groups(struct mclag_icl *icl, struct sk_buff *skb)
 	u16 vid = mclag_vlan_of(icl->dev, &icl->vlans, skb);
 	const struct net_device *port;
 	struct mclag_group *group;
-	enum mclag_grade grade;
 	unsigned long id;
 
 	port = mclag_fdb_port(icl->dev, skb_eth_hdr(skb)->h_dest, vid);
 	if (port) {
 		group = mclag_group_of_bond(port);
-		icl = group ? mclag_best_icl(group, NULL, &grade) : NULL;
+		icl = group ? covering_icl(group, skb) : NULL;
 		if (!icl || skb_shared(skb))
 			return false;
 		redirect_in_vlan(group, icl, skb, vid);
@@ -95,7 +105,7 @@ bool mclag_cover_groups(struct mclag_icl *icl, struct sk_buff *skb)
 	xa_for_each_marked(&icl->mn->groups, id, group, MCLAG_COVERED) {
 		struct sk_buff *copy;
 
-		if (mclag_best_icl(group, NULL, &grade) != icl)
+		if (covering_icl(group, skb) != icl)
 			continue;
 		copy = skb_clone(skb, GFP_ATOMIC);
 		if (copy)

@@ -85,6 +85,29 @@ test_bond_qdisc_and_taps_apply()
 	reap tap
 }
 
+# Slow grace periods keep the bond on its bridge for longer as it closes.
+test_closing_bond_sends_nothing_back()
+{
+	local RATE=500
+
+	xor || return
+	bridgen pe1 link set dev g1 backup_port to2
+	echo 1 > /sys/kernel/rcu_normal
+	stream flood ce $BROADCAST "$(everyone_but ce)"
+	stream known ce "$(ce_mac)" ""
+	for _ in 1 2 3; do
+		flow
+		ipn pe1 link set g1 down
+		await is 1 icl_state active-member
+		ipn pe1 link set g1 up
+		await settled
+		await says 'state ACTIVE mii_status UP' ipn ce -d link show pe1g1m1
+	done
+	verify_lossy "while the bond closes"
+	echo 0 > /sys/kernel/rcu_normal
+	cleanup
+}
+
 icl_counter()
 {
 	says "\"$2\":([0-9]+)" ctl "pe$1" -j -s icl show && echo "${BASH_REMATCH[1]}"
@@ -340,4 +363,5 @@ test_last_port_copies_no_addresses()
 tests_run bond_tc_applies bond_nft_applies member_nft_applies bond_qdisc_and_taps_apply \
 	too_big_is_counted standin_shows_its_frames forged_mark forged_mark_plain_bridge own_vlan \
 	bond_keeps_its_traits link_local_stays_local lacp_lookalike_is_data no_lacp_no_forwarding \
-	chain_and_hop_limit hold bond_without_its_bridge last_port_copies_no_addresses
+	chain_and_hop_limit hold bond_without_its_bridge last_port_copies_no_addresses \
+	closing_bond_sends_nothing_back
