@@ -6,8 +6,8 @@
  * - After the bond, on the slave that it chose, which may be dead or may be
  *   the stand-in. Repairing here leaves the bond's tc and qdisc in force.
  *
- * A healthy frame passes both with a few loads and no shared store, and skips
- * a bond that has nothing attached to it.
+ * A healthy frame passes both with a few loads and no shared store. If the bond
+ * has nothing attached to it, the frame skips that and the second hook.
  */
 #include <linux/netfilter_netdev.h>
 #include <net/sch_generic.h>
