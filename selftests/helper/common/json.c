@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-
 #include "common/json.h"
 #include "common/log.h"
 

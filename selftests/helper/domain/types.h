@@ -155,8 +155,8 @@ struct link {
 	bool macs_synced;
 	u32 unsent_nodes;
 	struct group_queue unsent;
-	u64 quiet_since;
 	u64 quiet_until;		/* records and notices give way to requests; or 0 */
+	u64 quiet_since;		/* when they began to */
 
 	u32 relay_groups;		/* that need Liveness */
 	u64 liveness_sent;

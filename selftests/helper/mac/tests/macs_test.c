@@ -347,8 +347,6 @@ static void a_dump_finds_what_events_missed(void **state)
 	assert_int_equal(pes[2].fdb[0].kind, FDB_ABSENT);
 }
 
-#define REST "\0\0\0\0\0\0\0\0\0\0\1\0\0\0\0\0\11"
-
 static void synced_means_written(void **state)
 {
 	set_link(0, MAC_LINK_QUIET);
@@ -364,6 +362,8 @@ static void synced_means_written(void **state)
 	for (int n = 0; n < ADDRESSES; n++)
 		assert_int_equal(pes[1].fdb[n].port, LEFT);
 }
+
+#define REST "\0\0\0\0\0\0\0\0\0\0\1\0\0\0\0\0\11"
 
 static void a_bad_message_changes_nothing(void **state)
 {
