@@ -6,6 +6,7 @@ SYSTEMD_DIR ?= $(PREFIX)/lib/systemd
 DOCDIR ?= $(PREFIX)/share/doc/mclag
 
 HELPER := $(MAKE) -C selftests/helper
+DIST := selftests/helper/dist
 MANPAGES := build/mclagd.8 build/mclagctl.8 build/mclag.conf.5
 VERSION := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' dkms.conf)
 MODULE_DIR = /lib/modules/$(firstword $(shell modinfo -F vermagic mclag.ko))/updates
@@ -33,12 +34,12 @@ build/%.5: Documentation/man/%.rst
 FILES := selftests/helper/mclagd:755:$(PREFIX)/sbin/mclagd \
 	selftests/helper/mclagctl:755:$(PREFIX)/sbin/mclagctl \
 	build/mclagd.service:644:$(SYSTEMD_DIR)/system/mclagd.service \
-	contrib/10-mclag-standin.network:644:$(SYSTEMD_DIR)/network/10-mclag-standin.network \
-	contrib/mclagctl.bash:644:$(PREFIX)/share/bash-completion/completions/mclagctl \
-	wireshark/mclag.lua:644:$(PREFIX)/share/mclag/mclag.lua \
+	$(DIST)/10-mclag-standin.network:644:$(SYSTEMD_DIR)/network/10-mclag-standin.network \
+	$(DIST)/mclagctl.bash:644:$(PREFIX)/share/bash-completion/completions/mclagctl \
+	$(DIST)/mclag.lua:644:$(PREFIX)/share/mclag/mclag.lua \
 	$(foreach p,$(MANPAGES),$p:644:$(PREFIX)/share/man/man$(subst .,,$(suffix $p))/$(notdir $p)) \
 	$(foreach f,$(wildcard Documentation/*.rst Documentation/*.svg),$f:644:$(DOCDIR)/$(notdir $f)) \
-	$(foreach f,$(wildcard contrib/examples/*/*),$f:644:$(DOCDIR)/$(f:contrib/%=%))
+	$(foreach f,$(wildcard $(DIST)/examples/*/*),$f:644:$(DOCDIR)/$(f:$(DIST)/%=%))
 part = $(word $(1),$(subst :, ,$(2)))
 
 define newline
@@ -53,7 +54,7 @@ install-module: module
 	$(if $(DESTDIR),,depmod $(notdir $(patsubst %/updates,%,$(MODULE_DIR))))
 
 install-tools: tools man
-	sed 's|@PREFIX@|$(PREFIX)|' contrib/mclagd.service.in > build/mclagd.service
+	sed 's|@PREFIX@|$(PREFIX)|' $(DIST)/mclagd.service.in > build/mclagd.service
 	install -d $(DESTDIR)/etc/mclag
 	$(foreach f,$(FILES),install -D -m $(call part,2,$f) $(call part,1,$f) \
 		$(DESTDIR)$(call part,3,$f)$(newline))
@@ -73,7 +74,7 @@ uninstall:
 
 # From a copy, so that nothing is cleaned here or left in the parent directory.
 deb:
-	selftests/setup.sh build deb
+	selftests/ci/setup.sh build deb
 	rm -rf build/deb
 	mkdir -p build/deb/mclag
 	tar -c --exclude=./build --exclude=.git . | tar -x -C build/deb/mclag
@@ -81,27 +82,27 @@ deb:
 	rm -rf build/deb/mclag
 
 test:
-	selftests/run.sh $(T)
+	selftests/ci/run.sh $(T)
 
 lint:
-	selftests/run.sh lint
+	selftests/ci/run.sh lint
 
 # FUZZ_SECONDS each; "make test" runs a fixed, short sequence.
 fuzz:
-	FUZZ_SECONDS=$(or $(FUZZ_SECONDS),300) selftests/run.sh fuzz
+	FUZZ_SECONDS=$(or $(FUZZ_SECONDS),300) selftests/ci/run.sh fuzz
 
 coverage:
-	selftests/coverage.sh
+	selftests/ci/coverage.sh
 
 guest-tools:
-	selftests/setup.sh build vm
+	selftests/ci/setup.sh build vm
 	$(HELPER) -s all tools
 
 demo: guest-tools
-	selftests/vm/run.sh 6.12 selftests/demo.sh
+	selftests/vm/run.sh 6.12 selftests/bench/demo.sh
 
 bench: guest-tools
-	selftests/setup.sh bench
+	selftests/ci/setup.sh bench
 	rm -f build/out/failover.dat
 	TIMEOUT=7200 selftests/vm/run.sh 6.12 selftests/bench/run.sh $(T)
 	! test -e build/out/failover.dat || (cd build/out && gnuplot $(CURDIR)/selftests/bench/failover.gp)

@@ -4,7 +4,7 @@
 # Three PEs and three groups under traffic, and seeded random abuse for DURATION
 # seconds (120). Frames may be lost meanwhile, but none may double or come back.
 # Once all is mended, every frame must arrive. SEED=n repeats a run's choices.
-source "$(dirname "$0")/domain.sh"
+source "$(dirname "$0")/lib/domain.sh"
 
 declare -A NODE_LINES=([all]="heartbeat = 250"$'\n'"boot-timeout = 60s")
 

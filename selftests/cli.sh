@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # What an operator sees.
-source "$(dirname "$0")/domain.sh"
+source "$(dirname "$0")/lib/domain.sh"
 
 # exits STATUS COMMAND...
 exits()
@@ -116,7 +116,7 @@ test_help_and_completion()
 	exits 3 mclagctl frobnicate
 	exits 3 mclagctl group add
 
-	source "$SELFTESTS/../contrib/mclagctl.bash"
+	source "$SELFTESTS/helper/dist/mclagctl.bash"
 	completes "mclagctl -j m" "mac monitor metrics"
 	completes "mclagctl group " "show add set del help"
 	completes "mclagctl -n x group set 1 ho" "hold-time hop-limit hold"

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # What needs the debug kernel: KUnit, and allocations that fail.
-source "$(dirname "$0")/topo.sh"
+source "$(dirname "$0")/lib/topo.sh"
 
 test_checkers_are_on()
 {

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # The module alone: a member goes and comes back, and every frame arrives once.
-source "$(dirname "$0")/topo.sh"
+source "$(dirname "$0")/lib/topo.sh"
 
 # lose_and_regain CAUSE "LOSE..." "REGAIN..."
 lose_and_regain()

@@ -3,7 +3,7 @@
 #
 # The module's interface: ip link, mclagctl, and the kernel's own ynl client,
 # which is taken from the tree at $KERNEL_SOURCE.
-source "$(dirname "$0")/topo.sh"
+source "$(dirname "$0")/lib/topo.sh"
 
 # One PE with an ICL, a bond and no group.
 bare()

@@ -3,7 +3,7 @@
 #
 # Legs that fail in odd ways, maintenance, mismatches, and what else runs on a
 # PE's bridge. Each runs for a pair and for a chain of three.
-source "$(dirname "$0")/domain.sh"
+source "$(dirname "$0")/lib/domain.sh"
 
 # leg_fails EVENT "BREAK..." "MEND...": nothing on the way down may be lost
 leg_fails()

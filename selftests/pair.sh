@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # mclagd on a pair of PEs: LACP identity, both encaps, MAC sync and the config.
-source "$(dirname "$0")/domain.sh"
+source "$(dirname "$0")/lib/domain.sh"
 
 # partner_of LEG: the system, key and port that the CE sees there
 partner_of()

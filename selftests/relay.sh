@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # Three PEs and more: the relay, standby groups, chains and rings.
-source "$(dirname "$0")/domain.sh"
+source "$(dirname "$0")/lib/domain.sh"
 
 # relay_messages CAPTURE: "FROM>TO TYPE ORIGINATOR HOPS [STATUS]", Liveness apart
 relay_messages()

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # The module alone: what must and must not cross a bond, a stand-in or an ICL.
-source "$(dirname "$0")/topo.sh"
+source "$(dirname "$0")/lib/topo.sh"
 
 xor()
 {

@@ -3,7 +3,7 @@
 #
 # Splits, power loss, boots and dead helpers. Each runs for a pair and for a
 # chain of three; the last PE is the one that a failure cuts off.
-source "$(dirname "$0")/domain.sh"
+source "$(dirname "$0")/lib/domain.sh"
 
 held()
 {

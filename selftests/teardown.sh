@@ -3,7 +3,7 @@
 #
 # Takes a PE apart under traffic, in many orders. The verdict is mostly the
 # kernel's: the VM runner fails on any warning or leak.
-source "$(dirname "$0")/topo.sh"
+source "$(dirname "$0")/lib/topo.sh"
 
 PARTS=(g1 g1m1 g1m2 g1-icl to2 br0)
 

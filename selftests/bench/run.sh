@@ -5,8 +5,8 @@
 #
 # The benchmark; Documentation/performance.rst has its method and its figures.
 # Each figure is a median, with the range of RUNS runs (5) behind it.
-source "$(dirname "$0")/../domain.sh"
-source "$SELFTESTS/tally.sh"
+source "$(dirname "$0")/../lib/domain.sh"
+source "$SELFTESTS/lib/tally.sh"
 
 RUNS=${RUNS:-5}
 PATIENCE=600

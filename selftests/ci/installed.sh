@@ -4,7 +4,7 @@
 # The packages, on a Debian that has booted systemd and has never seen the
 # source. PE 1 is the machine itself. PE 2 is a namespace with its own /etc/mclag.
 # The tests build on each other. package.sh starts this; it changes the machine.
-source "$(dirname "$0")/topo.sh"
+source "$(dirname "$0")/../lib/topo.sh"
 
 DOC=/usr/share/doc/mclag-tools
 T=([pes]=2 [groups]=1 [members]=1 [mode]=802.3ad [rate]=fast [ipv6]=0 [vlans]=1)

@@ -3,7 +3,7 @@
 #
 # Runs on the host: each libFuzzer target for a fixed sequence of inputs, or for
 # FUZZ_SECONDS with a new seed. An input that crashes is left in build/out.
-source "$(dirname "$0")/lib.sh"
+source "$(dirname "$0")/../lib/lib.sh"
 
 cd "$SELFTESTS/helper" || exit
 make -s -j2 fuzzers || exit

@@ -3,7 +3,7 @@
 #
 # Runs on the host: builds the packages from a fresh clone, tries "make install",
 # and hands the packages to installed.sh in a guest that boots systemd.
-source "$(dirname "$0")/lib.sh"
+source "$(dirname "$0")/../lib/lib.sh"
 
 CLONE=$WORK/mclag
 
@@ -36,9 +36,10 @@ test_packages_in_a_guest()
 	local stage=$WORK/stage
 
 	clone && check make -C "$CLONE" deb || return
-	mkdir -p "$stage"/{selftests,build,next}
+	mkdir -p "$stage"/{selftests/ci,build,next}
 	cp "$CLONE"/build/deb/mclag-{dkms,tools}_*.deb "$stage"
-	cp "$SELFTESTS"/{lib,topo,traffic,installed}.sh "$stage/selftests"
+	cp -r "$SELFTESTS/lib" "$stage/selftests"
+	cp "$SELFTESTS/ci/installed.sh" "$stage/selftests/ci"
 	cp "$SELFTESTS/../build/probe" "$stage/build"
 
 	# The same, one version later.
@@ -47,7 +48,7 @@ test_packages_in_a_guest()
 	check dpkg-deb -b "$WORK/next" "$stage/next"
 
 	TESTS="" STAGE=$stage ROOT=$("$SELFTESTS/vm/debian.sh") "$SELFTESTS/vm/run.sh" 6.1 \
-		selftests/installed.sh || fail "the guest failed"
+		selftests/ci/installed.sh || fail "the guest failed"
 }
 
 tests_run make_install packages_in_a_guest

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # Runs on the host: the linters on all code, and the type checks on the source.
-source "$(dirname "$0")/lib.sh"
+source "$(dirname "$0")/../lib/lib.sh"
 
 cd "$SELFTESTS/.." || exit
 SOURCE=$("$SELFTESTS/vm/kernel.sh" source)
@@ -49,7 +49,7 @@ test_clang_tidy()
 test_shellcheck()
 {
 	files '*.sh' .ci/run selftests/vm/init debian/*.postrm | xargs grep -l '^#!' |
-		silent xargs -P2 -n8 shellcheck --check-sourced contrib/*.bash
+		silent xargs -P2 -n8 shellcheck --check-sourced selftests/helper/dist/*.bash
 }
 
 test_pyflakes()
@@ -84,7 +84,7 @@ test_helper_warnings()
 
 test_uapi_is_generated()
 {
-	silent diff include/uapi/linux/mclag.h <(selftests/gen-uapi.sh)
+	silent diff include/uapi/linux/mclag.h <(selftests/ci/gen-uapi.sh)
 }
 
 test_documentation()

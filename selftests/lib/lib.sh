@@ -4,7 +4,7 @@
 # TAP, checks and waiting. A script defines test_NAME functions and ends with
 # "tests_run NAME...". TESTS="NAME..." runs some of them.
 
-SELFTESTS=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
+SELFTESTS=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
 PATH=$SELFTESTS/helper:$SELFTESTS/../build:$PATH
 WORK=$(mktemp -d)
 FAILED=0

@@ -6,13 +6,13 @@
 # Runs tests under gcov and prints the lines that they cover. The module is
 # counted only on the debug kernel, and a helper only if it is not killed.
 set -e
-cd "$(dirname "$0")/.."
+cd "$(dirname "$0")/../.."
 
-selftests/setup.sh cover
+selftests/ci/setup.sh cover
 make -s clean
 (($#)) || set -- unit debug/{failover:,rules:,netlink:,teardown:,debug,chaos} \
 	6.12/{pair,relay,survive,operate,interop,cli}
-CFLAGS="-O1 -g --coverage" COVERAGE=--coverage GCOV_PROFILE=y selftests/run.sh "$@" || true
+CFLAGS="-O1 -g --coverage" COVERAGE=--coverage GCOV_PROFILE=y selftests/ci/run.sh "$@" || true
 
 # Each guest's counts go beside the objects in turn, for gcov to find.
 for archive in /dev/null build/out/gcov-*.tar; do

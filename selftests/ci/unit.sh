@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # Runs on the host: the helper's unit tests and simulation, under ASan and UBSan.
-cd "$(dirname "$0")/helper" || exit
+cd "$(dirname "$0")/../helper" || exit
 make -s -j2 tests || exit
 
 status=0

@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # The draft's story, on a stock kernel and then with mclag.
-source "$(dirname "$0")/domain.sh"
-source "$SELFTESTS/tally.sh"
+source "$(dirname "$0")/../lib/domain.sh"
+source "$SELFTESTS/lib/tally.sh"
 
 RATE=1000
 STEPS=("pull PE1's cable" "pull PE2's too" "put both back")

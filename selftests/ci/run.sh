@@ -7,7 +7,7 @@
 # "debug/failover" or "6.1/failover:xor". Where SUITES picks from a suite, an
 # empty TEST runs the whole of it. JOBS guests run at a time.
 set -u
-here=$(dirname "$(realpath "$0")")
+here=$(realpath "$(dirname "$0")/..")
 logs=$here/../build/logs
 
 # The longest first, but those of the debug kernel only once it has had time to build.
@@ -28,7 +28,7 @@ run()
 	[[ $suite != *:* ]] || local -x TESTS=${suite##*:}
 	suite=$here/${suite%%:*}.sh
 	if [[ $kernel == host ]]; then
-		"$suite"
+		"$here/ci/${suite##*/}"
 	else
 		"$here/vm/run.sh" "$kernel" "$here/vm/guest.sh" "$suite"
 	fi > "$log" 2>&1 && grep -q '^ok' "$log" || grep -q '^not ok' "$log" ||
@@ -52,7 +52,7 @@ for name in "$@"; do
 	fi
 done
 
-"$here/setup.sh" build vm test deb && make -s -j2 -C "$here/helper" all tools || exit
+"$here/ci/setup.sh" build vm test deb && make -s -j2 -C "$here/helper" all tools || exit
 KERNEL_SOURCE=$("$here/vm/kernel.sh" source) || exit
 export KERNEL_SOURCE
 rm -rf "$logs"

@@ -6,14 +6,14 @@
 set -eu
 
 here=$(dirname "$(realpath "$0")")
-source=$("$here/vm/kernel.sh" source)
+source=$("$here/../vm/kernel.sh" source)
 tree=$(mktemp -d)
 trap 'rm -r "$tree"' EXIT
 
 mkdir -p "$tree/Documentation/netlink/specs"
 touch "$tree/MAINTAINERS"
 cp "$source/Documentation/netlink/genetlink-legacy.yaml" "$tree/Documentation/netlink"
-cp "$here/../Documentation/netlink/specs/mclag.yaml" "$tree/Documentation/netlink/specs"
+cp "$here/../../Documentation/netlink/specs/mclag.yaml" "$tree/Documentation/netlink/specs"
 /usr/bin/python3 -B "$source/tools/net/ynl/ynl-gen-c.py" --mode uapi --header \
 	--spec "$tree/Documentation/netlink/specs/mclag.yaml" -o "$tree/mclag.h"
 cat "$tree/mclag.h"

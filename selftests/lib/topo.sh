@@ -21,7 +21,7 @@ NAMESPACES=()
 BUILT=
 declare -A T=()
 
-source "$SELFTESTS/traffic.sh"
+source "$SELFTESTS/lib/traffic.sh"
 
 # ip, bridge and tc start far quicker with -n than under "ip netns exec".
 ipn()
