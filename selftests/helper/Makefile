@@ -5,9 +5,17 @@
 
 O ?= ../../build
 CFLAGS ?= -O2 -g
+FUZZ_CC ?= clang-22
+
+# Clang calls itself GCC 4, so this refuses it too.
+ifneq ($(filter-out flags fuzzers,$(or $(MAKECMDGOALS),all)),)
+ifneq ($(shell echo '__GNUC__ >= 16' | $(CC) -E -P - 2> /dev/null | xargs expr 2> /dev/null),1)
+$(error mclagd and mclagctl need GCC 16 or later, which "$(CC)" is not; name one with CC=, as in "make CC=gcc-16")
+endif
+endif
 
 PACKAGES := libevent_core libmnl libcrypto inih json-c
-FLAGS := -std=gnu11 -D_GNU_SOURCE -I. -I../../include/uapi -Wall -Wextra \
+FLAGS := -std=gnu23 -D_GNU_SOURCE -I. -I../../include/uapi -Wall -Wextra \
 	 -Wshadow -Wmissing-prototypes -Wformat=2 -Wno-unused-parameter \
 	 -Wno-missing-field-initializers \
 	 $(shell pkg-config --cflags $(PACKAGES))
@@ -50,14 +58,14 @@ $(O)/asan/%.o: %.c
 
 $(O)/fuzz/%.o: %.c
 	@mkdir -p $(@D)
-	clang $(FLAGS) $(SANITIZE) -fsanitize=fuzzer-no-link -MMD -MP -c -o $@ $<
+	$(FUZZ_CC) $(FLAGS) $(SANITIZE) -fsanitize=fuzzer-no-link -MMD -MP -c -o $@ $<
 
 .SECONDEXPANSION:
 $(TESTS): $(O)/asan/%: $(O)/asan/%.o $$(call objects,asan,$$(call layer,$$*))
 	$(CC) $(SANITIZE) $(COVERAGE) -o $@ $^ $(LIBS) -lcmocka
 
 $(FUZZERS): $(O)/fuzz/%: $(O)/fuzz/%.o $$(call objects,fuzz,$$(call layer,$$*))
-	clang $(SANITIZE) -fsanitize=fuzzer -o $@ $^ $(LIBS)
+	$(FUZZ_CC) $(SANITIZE) -fsanitize=fuzzer -o $@ $^ $(LIBS)
 
 -include $(wildcard $(O)/*/*/*.d $(O)/*/*/tests/*.d)
 

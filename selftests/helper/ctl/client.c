@@ -22,11 +22,12 @@ FILE *daemon_open(enum request request)
 		err(HEALTH_UNKNOWN, "socket");
 	setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof(patience));
 	setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof(patience));
-	if (!connect(fd, (struct sockaddr *)&address, sizeof(address)) &&
-	    send(fd, line, len, MSG_NOSIGNAL) == len && recv(fd, line, 1, MSG_PEEK) >= 0)
+	if (connect(fd, (struct sockaddr *)&address, sizeof(address))) {
+		if (errno == EACCES)
+			warnx("mclagd answers only root");
+	} else if (send(fd, line, len, MSG_NOSIGNAL) == len && recv(fd, line, 1, MSG_PEEK) >= 0) {
 		return fdopen(fd, "r");
-	if (errno == EACCES)
-		warnx("mclagd answers only root");
+	}
 	close(fd);
 	return NULL;
 }

@@ -103,7 +103,8 @@ static int dispatch(char **argv)
 
 static void enter_netns(const char *name)
 {
-	int fd = openat(open("/run/netns", O_PATH), name, O_RDONLY);
+	int directory = open("/run/netns", O_PATH);
+	int fd = directory < 0 ? -1 : openat(directory, name, O_RDONLY);
 
 	if (fd < 0 || setns(fd, CLONE_NEWNET))
 		err(HEALTH_UNKNOWN, "network namespace \"%s\"", name);

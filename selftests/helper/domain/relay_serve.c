@@ -37,15 +37,15 @@ static struct relay *relay_get(struct group *g, u32 origin, int up)
 	return r;
 }
 
-/* Who sent the request with @m's originator and number down link @l, or down any. */
-static struct relay *relay_sender(struct group *g, const struct relay_msg *m, int l)
+/* Who sent the request with @m's originator and number down one of @links. */
+static struct relay *relay_sender(struct group *g, const struct relay_msg *m, u32 links)
 {
 	struct relay *r = &g->own.relay;
 
 	if (r->origin != m->origin)
 		r = SLIST_FIRST(&g->relays);
 	for (; r; r = SLIST_NEXT(r, entry))
-		if (r->origin == m->origin && r->seq == m->seq && (l == NO_LINK || r->down == l) &&
+		if (r->origin == m->origin && r->seq == m->seq && (links & BIT(r->down)) &&
 		    (path_leads_down(r) || r->phase == PHASE_REVERTING))
 			return r;
 	return NULL;
@@ -94,7 +94,7 @@ static void receive_request(struct domain *d, int l, const struct relay_msg *m)
 		path_send_down(d, g, r, REVERT_REQUEST, m->seq - 1);
 	path_enter(r, PHASE_IDLE, NEVER);
 	/* We have passed it on already: it went round a cycle that avoids its originator. */
-	if (relay_sender(g, m, NO_LINK))
+	if (relay_sender(g, m, ~0U))
 		return reply(d, l, *m, FAILOVER_RESPONSE, STATUS_LOOP_DETECTED);
 	r->seq = m->seq;
 	r->tried = 0;
@@ -105,7 +105,7 @@ static void receive_request(struct domain *d, int l, const struct relay_msg *m)
 static void receive_response(struct domain *d, int l, const struct relay_msg *m)
 {
 	struct group *g = group_find(d, m->group);
-	struct relay *r = g ? relay_sender(g, m, l) : NULL;
+	struct relay *r = g ? relay_sender(g, m, BIT(l)) : NULL;
 	bool reverted = m->type == REVERT_RESPONSE;
 
 	if (!r || path_leads_down(r) == reverted)

@@ -9,10 +9,6 @@
 
 static int fail(struct nl *nl, int err, const char *text)
 {
-	static const char prefix[] = MCLAG_FAMILY_NAME ": ";
-
-	if (!strncmp(text, prefix, strlen(prefix)))
-		text += strlen(prefix);
 	copy_text(nl->error, sizeof(nl->error), *text ? text : strerror(err));
 	return -err;
 }
@@ -61,14 +57,21 @@ struct nlmsghdr *nl_begin(struct nl *nl, u16 type, u16 flags, size_t header_len)
 /* NLMSG_ERROR and NLMSG_DONE both start with the error. */
 static int verdict(struct nl *nl, const struct nlmsghdr *nlh)
 {
+	static const char prefix[] = MCLAG_FAMILY_NAME ": ";
 	const int *err = mnl_nlmsg_get_payload(nlh);
 	struct nl_attrs attrs = {};
+	const char *text;
 
 	if (!*err)
 		return 0;
 	if (nlh->nlmsg_type == NLMSG_ERROR && nlh->nlmsg_flags & NLM_F_ACK_TLVS)
 		nl_parse(nlh, sizeof(struct nlmsgerr), &attrs);
-	return fail(nl, -*err, nl_str(attrs.at[NLMSGERR_ATTR_MSG]));
+	if (!attrs.at[NLMSGERR_ATTR_MSG])
+		return fail(nl, -*err, "");
+	text = mnl_attr_get_str(attrs.at[NLMSGERR_ATTR_MSG]);
+	if (!strncmp(text, prefix, strlen(prefix)))
+		text += strlen(prefix);
+	return fail(nl, -*err, text);
 }
 
 int nl_talk(struct nl *nl, nl_handler *handler, void *ctx)

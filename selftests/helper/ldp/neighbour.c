@@ -132,8 +132,9 @@ static void finish_dialling(struct neighbour *n, int fd, u64 now)
 	}
 }
 
-static void receive(struct neighbour *n, int fd)
+static void receive(struct neighbour *n)
 {
+	int fd = event_get_fd(n->readable);
 	ssize_t len;
 
 	if (n->input_len == sizeof(n->input))
@@ -202,7 +203,7 @@ static void on_event(evutil_socket_t fd, short what, void *neighbour)
 	if (n->dialling && fd >= 0)
 		finish_dialling(n, fd, now);
 	else if (what & EV_READ)
-		receive(n, fd);
+		receive(n);
 	run(n, now);
 }
 

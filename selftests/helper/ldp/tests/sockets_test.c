@@ -42,7 +42,8 @@ static __printf(2, 3) void ip(int n, const char *fmt, ...)
 	FILE *batch;
 
 	enter(n);
-	batch = popen("ip -batch -", "w");
+	/* NOLINTNEXTLINE(bugprone-command-processor): the command is a constant. */
+	batch = must(popen("ip -batch -", "w"));
 	va_start(args, fmt);
 	vfprintf(batch, fmt, args);
 	va_end(args);
@@ -131,6 +132,8 @@ static void add_transport(int n, int peer)
 static int setup(void **state)
 {
 	for (int n = 1; n <= PES; n++) {
+		FILE *sysctl;
+
 		assert_int_equal(unshare(CLONE_NEWNET), 0);
 		hosts[n] = (struct host){
 			.netns = open("/proc/self/ns/net", O_RDONLY),
@@ -138,7 +141,9 @@ static int setup(void **state)
 		};
 		pe_configure(&hosts[n].pe, n, n == 2 ? 1 : 2);
 		/* Each device answers ARP only for its own addresses. */
-		assert_int_equal(system("echo 1 > /proc/sys/net/ipv4/conf/all/arp_ignore"), 0);
+		sysctl = must(fopen("/proc/sys/net/ipv4/conf/all/arp_ignore", "w"));
+		fputs("1", sysctl);
+		assert_int_equal(fclose(sysctl), 0);
 		ip(n, "link set lo up\n");
 	}
 	pe_add_peer(&hosts[2].pe, 3);

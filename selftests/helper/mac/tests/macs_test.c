@@ -367,8 +367,8 @@ static void synced_means_written(void **state)
 
 static void a_bad_message_changes_nothing(void **state)
 {
-	static const u8 good[21] = "\1\0\12\2" REST;
-	static const u8 bad[][41] = {
+	[[gnu::nonstring]] static const u8 good[21] = "\1\0\12\2" REST;
+	[[gnu::nonstring]] static const u8 bad[][41] = {
 		"\1\0\12\2" REST "\20\12\2" REST,	/* a VLAN past 4094 */
 		"\1\0\12\2" REST "\0\12\3" REST,	/* multicast */
 		"\1\0\12\2" REST "\0\12\0" REST,	/* all zeroes */
