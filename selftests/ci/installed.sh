@@ -21,7 +21,7 @@ on_pe2()
 	ip netns exec "${NS}pe2" "$@"
 }
 
-lay_cables()
+wire_up()
 {
 	local i
 
@@ -100,7 +100,7 @@ test_quick_start()
 
 	dpkg-deb --fsys-tarfile ./mclag-tools_*.deb | tar -xO ".$DOC/quickstart.rst" \
 		> "$WORK/quickstart.rst"
-	lay_cables
+	wire_up
 	check bash -ec "$(step 1)" || return
 	echo "# installed after $SECONDS s"
 	holds says 'mclag/.*installed' dkms status

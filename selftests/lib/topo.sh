@@ -21,6 +21,7 @@ NAMESPACES=()
 BUILT=
 declare -A T=()
 
+source "$SELFTESTS/lib/cables.sh"
 source "$SELFTESTS/lib/traffic.sh"
 
 # ip, bridge and tc start far quicker with -n than under "ip netns exec".
@@ -68,6 +69,7 @@ cleanup()
 {
 	probe_stop
 	reap_all
+	cards_return
 	((${#NAMESPACES[@]} == 0)) ||
 		printf "netns del $NS%s\n" "${NAMESPACES[@]}" | ip -force -batch - 2> /dev/null
 	NAMESPACES=() BUILT=
@@ -137,33 +139,34 @@ ce_commands()
 	options=$(bond_options)
 	for ((g = 1; g <= (T[bare] ? 1 : T[groups]); g++)); do
 		echo "link add g$g address $(ce_mac $g) up $options miimon 100"
+
+		# Or its cards would keep what strays from the taps.
+		[[ -z ${CARD-} ]] || echo "link set g$g promisc on"
 	done
 	echo "address add 203.0.113.101/24 dev g1"
+	((!T[ipv6])) || echo "address add 2001:db8:113::101/64 dev g1 nodad"
 }
 
-# cable_commands PE FROM: its legs, its host's link, and its ICLs to PEs from FROM up
-cable_commands()
+# lay_cables PE FROM: its legs, its host's link, and its ICLs to PEs from FROM up
+lay_cables()
 {
-	local i=$1 j g m wire
+	local i=$1 j g m wire legs=
 
 	for ((g = 1; g <= T[groups]; g++)); do
 		for ((m = 1; m <= T[members]; m++)); do
-			echo "link add pe${i}g${g}m$m group $i type veth peer name g${g}m$m netns ${NS}pe$i"
-			if ((T[bare] && g > 1)); then
-				echo "link set pe${i}g${g}m$m up"
-			else
-				echo "link set pe${i}g${g}m$m master g$g"
-			fi
+			cable ce "pe${i}g${g}m$m" "pe$i" "g${g}m$m"
+			legs+="link set pe${i}g${g}m$m group $i "
+			((T[bare] && g > 1)) && legs+=$'up\n' || legs+="master g$g"$'\n'
 		done
 	done
-	echo "link add host netns ${NS}pe$i type veth" \
-	     "peer name eth0 address $(host_mac "$i") netns ${NS}h$i"
+	CARD='' cable "pe$i" host "h$i" eth0 address "$(host_mac "$i")"
 	for j in $(neighbours "$i"); do
 		for wire in "" a b; do
 			[[ $j -ge $2 && ${T[icl]}$wire == @(port|bond[ab]) ]] || continue
-			echo "link add to$j$wire netns ${NS}pe$i type veth peer name to$i$wire netns ${NS}pe$j"
+			cable "pe$i" "to$j$wire" "pe$j" "to$i$wire"
 		done
 	done
+	cables_commit && ipn ce -batch - <<< "$legs" || fail "cannot lay the cables of pe$i"
 }
 
 icl_commands()
@@ -280,6 +283,7 @@ build_pe()
 	pe_commands "$1" | ipn "pe$1" -batch - || fail "cannot build pe$1"
 	((!T[vlans])) || vlan_commands "$1" | bridgen "pe$1" -batch -
 	ipn "h$1" -batch - <<< "link set eth0 up"$'\n'"address add 203.0.113.$1/24 dev eth0"
+	((!T[ipv6])) || ipn "h$1" address add "2001:db8:113::$1/64" dev eth0 nodad
 }
 
 # wires [KEY=VALUE]...: the devices alone
@@ -296,13 +300,9 @@ wires()
 
 	# shellcheck disable=SC2046
 	add_namespaces ce $(pes | sed 's/.*/pe& h&/')
-	{
-		ce_commands
-		for i in $(pes); do
-			cable_commands "$i" "$i"
-		done
-	} | ipn ce -batch - || fail "cannot lay the cables"
+	ce_commands | ipn ce -batch - || fail "cannot build the CE"
 	for i in $(pes); do
+		lay_cables "$i" "$i"
 		build_pe "$i"
 	done
 }
@@ -321,7 +321,7 @@ rebuild_pe()
 	done
 
 	add_namespaces "pe$1"
-	cable_commands "$1" 1 | ipn ce -batch -
+	lay_cables "$1" 1
 	build_pe "$1"
 	for j in $(neighbours "$1"); do
 		icl_commands "$1" | ipn "pe$j" -batch -
@@ -350,17 +350,23 @@ topo()
 	done
 }
 
-# Frames that are on a veth as its far end closes die there before carrier
-# falls, so the sender holds off for that moment.
-# pull PE [MEMBER]
+# pull PE [MEMBER]: the sender does not pause for it
 pull()
 {
-	between_frames ipn ce link set "pe$1${2:-g1m1}" down
+	local leg=pe$1${2:-g1m1}
+
+	probe cut "${NS}pe$1" "${2:-g1m1}"
+	unplug ce "$leg"
+	if [[ -n ${CARD-} ]]; then
+		await not says LOWER_UP ipn "pe$1" link show "${2:-g1m1}"
+		await not says 'mii_status UP' ipn ce -d link show "$leg"
+	fi
+	probe noticed
 }
 
 plug()
 {
-	ipn ce link set "pe$1${2:-g1m1}" up
+	replug ce "pe$1${2:-g1m1}"
 }
 
 # drop_at NS DEV ingress|egress [MATCH]: until "undrop NS"

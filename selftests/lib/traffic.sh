@@ -10,6 +10,7 @@ MULTICAST=01:00:5e:01:02:03
 NOBODY=02:00:00:00:de:ad
 ANSWER=()
 LOST=0
+EARLY=0
 UNJUDGED=	# taps that may get anything, until the streams are cleared
 declare -A WANT=() WANT_VID=()
 
@@ -57,6 +58,7 @@ stream()
 	local source
 
 	source=$([[ $2 == ce ]] && echo "g1 $(ce_mac)" || echo "eth0 $(host_mac "${2#h}")")
+	[[ $2 != ce ]] || set -- "$@" far-end
 	WANT[$1]=" $4 " WANT_VID[$1]=0
 	[[ $* != *"vid 10"* ]] || WANT_VID[$1]=10
 	[[ $* != *"vid 20"* ]] || ((T[vlans])) || WANT_VID[$1]=20
@@ -121,10 +123,18 @@ streams_of_every_kind()
 	stream multicast-tagged h1 $MULTICAST "$flood" len 1514 vid 10
 }
 
+# stream_tcp [NAME ADDRESS]: from h1 to the CE
 stream_tcp()
 {
-	WANT[tcp]=" tcp "
-	probe tcp tcp "${NS}h1" "${NS}ce" 203.0.113.101
+	WANT[${1:-tcp}]=" tcp "
+	probe tcp "${1:-tcp}" "${NS}h1" "${NS}ce" "${2:-203.0.113.101}"
+}
+
+# stream_udp NAME ADDRESS
+stream_udp()
+{
+	WANT[$1]=" ce legs socket " WANT_VID[$1]=0
+	probe udp "$1" "${NS}h1" "${NS}ce" "$2"
 }
 
 # Sends some more, and goes on sending.
@@ -134,24 +144,19 @@ flow()
 	probe rounds "${1:-15}"
 }
 
-between_frames()
-{
-	probe pause
-	check "$@"
-	probe run "$RATE"
-}
-
 # verify WHEN [MOST-LOST]: stops, and judges the frames since the last time.
-# The worst loss of any stream is left in $LOST.
+# The worst loss of any stream is left in $LOST. Frames that died on a pulled
+# cable before its carrier fell are beyond any PE: the worst count toward the CE
+# is left in $EARLY.
 verify()
 {
-	local line name tap sent got doubled mangled vid most=${2:-0}
+	local line name tap sent got doubled mangled vid early lost most=${2:-0}
 
-	LOST=0
+	LOST=0 EARLY=0
 	flow
 	probe report || return
 	for line in "${ANSWER[@]}"; do
-		read -r name tap sent got doubled mangled vid <<< "$line"
+		read -r name tap sent got doubled mangled vid early <<< "$line"
 		[[ " $UNJUDGED " != *" $tap "* ]] || continue
 		line="$1: $name at $tap"
 		((sent)) || fail "$line: nothing was sent"
@@ -159,8 +164,10 @@ verify()
 			((got == 0)) || fail "$line: $got of $sent strayed here"
 			continue
 		fi
-		((sent - got <= LOST)) || LOST=$((sent - got))
-		((sent - got <= most)) || fail "$line: $((sent - got)) of $sent lost"
+		lost=$((sent - got - early))
+		((lost <= LOST)) || LOST=$lost
+		[[ $tap != ce ]] || ((early <= EARLY)) || EARLY=$early
+		((lost <= most)) || fail "$line: $lost of $sent lost"
 		((doubled == 0 && got <= sent)) || fail "$line: $doubled of $sent doubled"
 		((mangled == 0)) || fail "$line: $mangled of $sent mangled"
 		[[ $tap != ce ]] || ((got == 0 || vid == WANT_VID[$name])) || fail "$line: in VLAN $vid"
@@ -171,4 +178,12 @@ verify()
 verify_lossy()
 {
 	verify "$1" 1000000
+}
+
+# between_frames COMMAND...: for a change that no driver announces beforehand
+between_frames()
+{
+	probe pause
+	check "$@"
+	probe run "$RATE"
 }

@@ -5,18 +5,23 @@
  * that end in a line "ok", or exits.
  *
  *   tap NAME NS DEV|any		count what DEV receives; devices may share a NAME
- *   stream NAME NS DEV SRC DST [vid N] [len N] [macs N] [vary-src]
+ *   stream NAME NS DEV SRC DST [vid N] [len N] [macs N] [vary-src] [far-end]
  *				UDP frames, over 64 flows and N addresses
  *   tcp NAME NS NS ADDRESS	32 KiB a round, from the first NS to the second
+ *   udp NAME NS NS ADDRESS	like a stream, but between two sockets
  *   rtt NS NS ADDRESS		print the median microseconds of a TCP round trip
  *   raw NS DEV HEX		one frame, now
  *   grab NS DEV STREAM		send one of STREAM, and print it as DEV receives it
  *   run RATE			send a round of every stream, RATE times a second
  *   rounds N			answer when N more have been sent
+ *   cut NS DEV			DEV's cable is about to be cut. Frames are at risk until
+ *				its carrier falls; those of far-end streams, until:
+ *   noticed			the cable's far end has stopped using it
  *   pause			stop, and answer when nothing is in flight
  *   quiet MS			how long a silence shows that (60)
- *   report			pause, print "STREAM TAP SENT GOT DOUBLED MANGLED VID"
- *				for each pair, and count afresh
+ *   report			pause, print "STREAM TAP SENT GOT DOUBLED MANGLED VID EARLY"
+ *				for each pair, and count afresh. EARLY are the lost
+ *				frames that were sent at risk.
  *   timeline STREAM TAP	a digit for each frame so far: how often it came
  *   clear			forget the streams
  */
@@ -27,11 +32,13 @@
 #include <linux/if_packet.h>
 #include <linux/tcp.h>
 #include <net/if.h>
+#include <netdb.h>
 #include <netinet/ether.h>
 #include <poll.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mount.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -44,6 +51,7 @@
 #define MAX_FRAMES	200000	/* of one stream between reports */
 #define FRAME_SIZE	9216
 #define TCP_ROUND	32768
+#define UDP_PAYLOAD	1001
 #define MAGIC		0x6d636c61
 
 /* At a frame's end, where tags and marks cannot move it. */
@@ -58,13 +66,17 @@ struct tally {
 struct stream {
 	char name[32];
 	int fd;
-	int tcp_sink;		/* 0 unless it is TCP */
+	int type;		/* of socket: raw, stream or datagram */
+	int sink;		/* the other socket, unless it is raw */
 	u8 src[ETH_ALEN];
 	u8 dst[ETH_ALEN];
 	u32 vid;
 	u32 len;
 	u32 macs;
 	bool vary_src;
+	bool far_end;
+	u8 *at_risk;		/* a flag for each frame */
+	u32 segments_at_risk;
 	u64 sent;		/* frames, or octets of TCP */
 	u64 received;
 	u32 segments[2];	/* TCP's counts at the last report */
@@ -79,9 +91,14 @@ static int n_streams, n_taps, n_fds = 1;
 static u32 rate, epoch, quiet_ms = 60;
 static u64 started, rounds;
 
+/* A cable that is being cut. */
+static int falls_fd;		/* counts its losses of carrier; 0 once it has one more */
+static u32 falls;
+static bool unnoticed;
+
 static char *word(void)
 {
-	char *next = strtok(NULL, "\n ");
+	char *next = strtok(nullptr, "\n ");
 
 	if (!next)
 		errx(1, "an argument is missing");
@@ -90,7 +107,7 @@ static char *word(void)
 
 static u32 number(void)
 {
-	return strtoul(word(), NULL, 0);
+	return strtoul(word(), nullptr, 0);
 }
 
 static void enter(const char *netns)
@@ -161,7 +178,9 @@ static struct stream *new_stream(void)
 
 	if (n_streams++ == MAX_STREAMS)
 		errx(1, "too many streams");
-	*s = (struct stream){ .len = 60, .macs = 1 };
+	*s = (struct stream){
+		.type = SOCK_RAW, .len = 60, .macs = 1, .at_risk = zalloc(MAX_FRAMES),
+	};
 	snprintf(s->name, sizeof(s->name), "%s", word());
 	return s;
 }
@@ -175,7 +194,7 @@ static void add_stream(void)
 	if (!ether_aton_r(word(), (struct ether_addr *)s->src) ||
 	    !ether_aton_r(word(), (struct ether_addr *)s->dst))
 		errx(1, "bad address");
-	while ((option = strtok(NULL, "\n "))) {
+	while ((option = strtok(nullptr, "\n "))) {
 		if (!strcmp(option, "vid"))
 			s->vid = number();
 		else if (!strcmp(option, "len"))
@@ -184,6 +203,8 @@ static void add_stream(void)
 			s->macs = number();
 		else if (!strcmp(option, "vary-src"))
 			s->vary_src = true;
+		else if (!strcmp(option, "far-end"))
+			s->far_end = true;
 		else
 			errx(1, "bad option %s", option);
 	}
@@ -191,29 +212,103 @@ static void add_stream(void)
 		errx(1, "bad len or macs");
 }
 
-static void connect_tcp(struct stream *s)
+static void connect_sockets(struct stream *s, int type)
 {
-	struct sockaddr_in address = { .sin_family = AF_INET };
-	socklen_t len = sizeof(address);
-	int listener, on = 1;
+	const struct addrinfo numeric = { .ai_flags = AI_NUMERICHOST };
+	const char *from = word(), *to = word();
+	int listener, on = 1, bytes = 32 << 20;
+	struct addrinfo *at;
 
-	enter(word());
-	s->fd = socket(AF_INET, SOCK_STREAM, 0);
-	enter(word());
-	listener = socket(AF_INET, SOCK_STREAM, 0);
-	if (s->fd < 0 || listener < 0 || !inet_aton(word(), &address.sin_addr) ||
-	    bind(listener, (struct sockaddr *)&address, len) || listen(listener, 1) ||
-	    getsockname(listener, (struct sockaddr *)&address, &len) ||
-	    setsockopt(s->fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof(on)) ||
-	    connect(s->fd, (struct sockaddr *)&address, len))
-		err(1, "tcp");
-	s->tcp_sink = accept(listener, NULL, NULL);
+	if (getaddrinfo(word(), nullptr, &numeric, &at))
+		errx(1, "bad address");
+	s->type = type;
+	s->len = ETH_HLEN + (at->ai_family == AF_INET ? 20 : 40) + 8 + UDP_PAYLOAD;
+	enter(from);
+	s->fd = socket(at->ai_family, type, 0);
+	enter(to);
+	listener = socket(at->ai_family, type, 0);
+	if (s->fd < 0 || listener < 0 || bind(listener, at->ai_addr, at->ai_addrlen) ||
+	    getsockname(listener, at->ai_addr, &at->ai_addrlen) ||
+	    (type == SOCK_DGRAM ?
+	     setsockopt(listener, SOL_SOCKET, SO_RCVBUFFORCE, &bytes, sizeof(bytes)) :
+	     listen(listener, 1) || setsockopt(s->fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof(on))) ||
+	    connect(s->fd, at->ai_addr, at->ai_addrlen))
+		err(1, "cannot connect");
+	s->sink = type == SOCK_DGRAM ? dup(listener) : accept(listener, nullptr, nullptr);
 	close(listener);
+	freeaddrinfo(at);
 }
 
 static void add_tcp(void)
 {
-	connect_tcp(new_stream());
+	connect_sockets(new_stream(), SOCK_STREAM);
+}
+
+static void add_udp(void)
+{
+	connect_sockets(new_stream(), SOCK_DGRAM);
+}
+
+static struct tcp_info tcp_counts(int fd)
+{
+	struct tcp_info info = {};
+	socklen_t len = sizeof(info);
+
+	getsockopt(fd, IPPROTO_TCP, TCP_INFO, &info, &len);
+	return info;
+}
+
+/* With -1 as a risk begins and +1 as it ends, this sums what was sent meanwhile. */
+static void count_segments_at_risk(int sign)
+{
+	for (struct stream *s = streams; s < streams + n_streams; s++)
+		if (s->type == SOCK_STREAM)
+			s->segments_at_risk += sign * tcp_counts(s->fd).tcpi_data_segs_out;
+}
+
+static u32 read_falls(void)
+{
+	char text[16] = "";
+
+	if (pread(falls_fd, text, sizeof(text) - 1, 0) < 1)
+		err(1, "carrier_down_count");
+	return strtoul(text, nullptr, 10);
+}
+
+/* Unlike the carrier itself, this count is read without RTNL and hurries nothing. */
+static void cut(void)
+{
+	char path[64];
+	int config, sysfs;
+
+	enter(word());
+	snprintf(path, sizeof(path), "class/net/%s/carrier_down_count", word());
+	config = fsopen("sysfs", 0);
+	fsconfig(config, FSCONFIG_CMD_CREATE, nullptr, nullptr, 0);
+	sysfs = fsmount(config, 0, 0);
+	falls_fd = openat(sysfs, path, O_RDONLY);
+	falls = read_falls();
+	close(config);
+	close(sysfs);
+	unnoticed = true;
+	count_segments_at_risk(-1);
+}
+
+static bool carrier_is_yet_to_fall(void)
+{
+	if (falls_fd && read_falls() != falls) {
+		close(falls_fd);
+		falls_fd = 0;
+		count_segments_at_risk(+1);
+	}
+	return falls_fd;
+}
+
+static void noticed(void)
+{
+	if (carrier_is_yet_to_fall())
+		errx(1, "carrier has not fallen");
+	unnoticed = false;
 }
 
 static int compare_times(const void *a, const void *b)
@@ -229,11 +324,11 @@ static void round_trip(void)
 	char octet = 0;
 	pid_t echo;
 
-	connect_tcp(&s);
+	connect_sockets(&s, SOCK_STREAM);
 	echo = fork();
 	if (!echo) {
 		close(s.fd);
-		while (read(s.tcp_sink, &octet, 1) == 1 && write(s.tcp_sink, &octet, 1) == 1)
+		while (read(s.sink, &octet, 1) == 1 && write(s.sink, &octet, 1) == 1)
 			;
 		_exit(0);
 	}
@@ -248,8 +343,8 @@ static void round_trip(void)
 		times[i] = (to.tv_sec - from.tv_sec) * 1000000 + (to.tv_nsec - from.tv_nsec) / 1000;
 	}
 	close(s.fd);
-	close(s.tcp_sink);
-	waitpid(echo, NULL, 0);
+	close(s.sink);
+	waitpid(echo, nullptr, 0);
 	qsort(times, ARRAY_SIZE(times), sizeof(*times), compare_times);
 	printf("%ld\n", times[ARRAY_SIZE(times) / 2]);
 }
@@ -259,6 +354,18 @@ static void put_address(struct writer *w, const u8 *base, u32 offset)
 	struct reader r = READER(base, ETH_ALEN);
 
 	put_uint(w, get_uint(&r, ETH_ALEN) + offset, ETH_ALEN);
+}
+
+static void send_numbered(struct stream *s, struct writer *w, const u8 *data)
+{
+	s->at_risk[s->sent] = s->far_end ? unnoticed : carrier_is_yet_to_fall();
+	put_u32(w, MAGIC);
+	put_u32(w, epoch);
+	put_u32(w, s - streams);
+	put_u32(w, s->sent++);
+
+	/* A frame that the sender's own link refuses is lost like any other. */
+	send(s->fd, data, w->len, MSG_DONTWAIT);
 }
 
 static void send_frame(struct stream *s)
@@ -286,13 +393,16 @@ static void send_frame(struct stream *s)
 	put_u16(&w, 9);
 	put_u32(&w, (ip_len - 20) << 16);
 	w.len = s->len + (s->vid ? 4 : 0) - TRAILER_LEN;
-	put_u32(&w, MAGIC);
-	put_u32(&w, epoch);
-	put_u32(&w, s - streams);
-	put_u32(&w, s->sent++);
+	send_numbered(s, &w, frame);
+}
 
-	/* A frame that the sender's own link refuses is lost like any other. */
-	send(s->fd, frame, w.len, 0);
+static void send_udp(struct stream *s)
+{
+	static u8 payload[UDP_PAYLOAD];
+	struct writer w = WRITER(payload);
+
+	w.len = UDP_PAYLOAD - TRAILER_LEN;
+	send_numbered(s, &w, payload);
 }
 
 /* Each octet of a TCP stream is its offset's lowest. */
@@ -303,8 +413,24 @@ static void send_tcp(struct stream *s)
 
 	for (size_t i = 0; !pattern[sizeof(pattern) - 1]; i++)
 		pattern[i] = i;
+	carrier_is_yet_to_fall();
 	len = send(s->fd, pattern + s->sent % 256, TCP_ROUND, MSG_DONTWAIT);
 	s->sent += MAX(len, 0);
+}
+
+static void send_round(struct stream *s)
+{
+	if (s->type == SOCK_STREAM)
+		send_tcp(s);
+	else if (s->sent < MAX_FRAMES)
+		(s->type == SOCK_DGRAM ? send_udp : send_frame)(s);
+}
+
+/* The kernel hands over only what has the right checksum. */
+static void receive_udp(struct stream *s)
+{
+	while (recv(s->sink, nullptr, 0, MSG_DONTWAIT | MSG_TRUNC) == UDP_PAYLOAD)
+		s->received++;
 }
 
 static void receive_tcp(struct stream *s)
@@ -312,7 +438,7 @@ static void receive_tcp(struct stream *s)
 	static u8 data[4 * TCP_ROUND];
 	ssize_t len;
 
-	while ((len = recv(s->tcp_sink, data, sizeof(data), MSG_DONTWAIT)) > 0) {
+	while ((len = recv(s->sink, data, sizeof(data), MSG_DONTWAIT)) > 0) {
 		s->at[0].mangled += data[0] != (u8)s->received ||
 				    data[len - 1] != (u8)(s->received + len - 1);
 		s->received += len;
@@ -322,7 +448,7 @@ static void receive_tcp(struct stream *s)
 /* Returns its length, or -1. @aux has the tag that the kernel took off. */
 static ssize_t receive(int fd, u8 *frame, struct tpacket_auxdata *aux)
 {
-	char control[CMSG_SPACE(sizeof(*aux))] __attribute__((aligned(8)));
+	alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(*aux))];
 	struct iovec iov = { frame, FRAME_SIZE };
 	struct msghdr msg = {
 		.msg_iov = &iov, .msg_iovlen = 1,
@@ -342,10 +468,10 @@ static struct stream *identify(const u8 *frame, ssize_t len, u32 *seq)
 	u32 index;
 
 	if (len < ETH_ZLEN || get_u32(&r) != MAGIC || get_u32(&r) != epoch)
-		return NULL;
+		return nullptr;
 	index = get_u32(&r);
 	*seq = get_u32(&r);
-	return index < (u32)n_streams && *seq < MAX_FRAMES ? &streams[index] : NULL;
+	return index < (u32)n_streams && *seq < MAX_FRAMES ? &streams[index] : nullptr;
 }
 
 /* True if any was a stream's. */
@@ -359,7 +485,7 @@ static bool drain_tap(int fd, int tap)
 
 	for (int i = 0; i < 1000 && (len = receive(fd, frame, &aux)) >= 0; i++) {
 		struct stream *s = identify(frame, len, &seq);
-		struct tally *t = s ? &s->at[tap] : NULL;
+		struct tally *t = s ? &s->at[tap] : nullptr;
 
 		if (!t)
 			continue;
@@ -387,10 +513,7 @@ static bool turn(int timeout, bool watch_input)
 			started = now - (rounds + rate / 50 + 1) * 1000 / rate;
 		for (; rounds < (now - started) * rate / 1000; rounds++)
 			for (int i = 0; i < n_streams; i++)
-				if (streams[i].tcp_sink)
-					send_tcp(&streams[i]);
-				else if (streams[i].sent < MAX_FRAMES)
-					send_frame(&streams[i]);
+				send_round(&streams[i]);
 		timeout = MAX(1000 / (int)rate, 1);
 		poll(fds, watch_input, timeout);
 	}
@@ -400,9 +523,9 @@ static bool turn(int timeout, bool watch_input)
 		if (fds[i].revents)
 			busy |= drain_tap(fds[i].fd, tap_of_fd[i]);
 	for (struct stream *s = streams; s < streams + n_streams; s++) {
-		if (s->tcp_sink)
-			receive_tcp(s);
-		busy |= s->tcp_sink && s->received < s->sent;
+		if (s->sink)
+			(s->type == SOCK_DGRAM ? receive_udp : receive_tcp)(s);
+		busy |= s->type == SOCK_STREAM && s->received < s->sent;
 	}
 	return busy;
 }
@@ -420,15 +543,15 @@ static void pause_all(void)
 /* Segments sent and received: a lost one is sent twice but received once. */
 static void report_tcp(struct stream *s)
 {
-	struct tcp_info out = {}, in = {};
-	socklen_t len = sizeof(out);
+	u32 out = tcp_counts(s->fd).tcpi_data_segs_out, in = tcp_counts(s->sink).tcpi_data_segs_in;
+	int sent = (int)(out - s->segments[0]), got = (int)(in - s->segments[1]);
 
-	getsockopt(s->fd, IPPROTO_TCP, TCP_INFO, &out, &len);
-	getsockopt(s->tcp_sink, IPPROTO_TCP, TCP_INFO, &in, &len);
-	printf("%s tcp %u %u 0 %u 0\n", s->name, out.tcpi_data_segs_out - s->segments[0],
-	       in.tcpi_data_segs_in - s->segments[1], s->at[0].mangled + (s->received != s->sent));
-	s->segments[0] = out.tcpi_data_segs_out;
-	s->segments[1] = in.tcpi_data_segs_in;
+	printf("%s tcp %d %d 0 %u 0 %d\n", s->name, sent, got,
+	       s->at[0].mangled + (s->received != s->sent),
+	       MIN(MAX(sent - got, 0), (int)s->segments_at_risk));
+	s->segments[0] = out;
+	s->segments[1] = in;
+	s->segments_at_risk = 0;
 }
 
 static void forget_counts(struct stream *s)
@@ -440,18 +563,26 @@ static void forget_counts(struct stream *s)
 
 static void report_frames(struct stream *s)
 {
+	u32 lost_early = 0;
+
 	for (int tap = 0; tap < n_taps; tap++) {
 		const struct tally *t = &s->at[tap];
-		u32 got = 0, copies = 0;
+		u32 got = 0, copies = 0, early = 0;
 
 		for (u32 seq = 0; t->seen && seq < s->sent; seq++) {
 			got += t->seen[seq] > 0;
 			copies += t->seen[seq];
+			early += !t->seen[seq] && s->at_risk[seq];
 		}
-		printf("%s %s %u %u %u %u %d\n", s->name, tap_names[tap], (u32)s->sent, got,
-		       copies - got, t->mangled, t->vid);
+		printf("%s %s %u %u %u %u %d %u\n", s->name, tap_names[tap], (u32)s->sent, got,
+		       copies - got, t->mangled, t->vid, early);
+		lost_early = MAX(lost_early, early);
 	}
+	if (s->sink)
+		printf("%s socket %u %u 0 0 0 %u\n", s->name, (u32)s->sent, (u32)s->received,
+		       lost_early);
 	forget_counts(s);
+	s->received = 0;
 	s->sent = 0;
 }
 
@@ -466,7 +597,7 @@ static void report(void)
 		    stats.tp_drops)
 			errx(1, "tap %s overflowed", tap_names[tap_of_fd[i]]);
 	for (struct stream *s = streams; s < streams + n_streams; s++)
-		(s->tcp_sink ? report_tcp : report_frames)(s);
+		(s->type == SOCK_STREAM ? report_tcp : report_frames)(s);
 	epoch++;
 }
 
@@ -488,7 +619,7 @@ static void send_raw(void)
 	struct writer w = WRITER(frame);
 
 	for (; hex[0] && hex[1]; hex += 2)
-		put_u8(&w, strtoul((char []){ hex[0], hex[1], 0 }, NULL, 16));
+		put_u8(&w, strtoul((char []){ hex[0], hex[1], 0 }, nullptr, 16));
 	if (send(fd, frame, w.len, 0) < 0 && errno != ENOBUFS)
 		err(1, "send");
 	close(fd);
@@ -524,9 +655,10 @@ static void clear(void)
 	rate = 0;
 	for (struct stream *s = streams; s < streams + n_streams; s++) {
 		close(s->fd);
-		if (s->tcp_sink)
-			close(s->tcp_sink);
+		if (s->sink)
+			close(s->sink);
 		forget_counts(s);
+		free(s->at_risk);
 	}
 	n_streams = 0;
 	epoch++;
@@ -560,6 +692,7 @@ int main(void)
 		{ "raw", send_raw }, { "grab", grab }, { "run", run }, { "rounds", wait_rounds },
 		{ "pause", pause_all }, { "report", report }, { "timeline", timeline },
 		{ "clear", clear }, { "rtt", round_trip }, { "quiet", set_quiet },
+		{ "udp", add_udp }, { "cut", cut }, { "noticed", noticed },
 	};
 	static char line[3 * FRAME_SIZE];
 

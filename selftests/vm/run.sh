@@ -1,11 +1,14 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# Usage: run.sh 6.1|6.12|debug COMMAND [ARG]...
+# Usage: run.sh KERNEL[+CARD] COMMAND [ARG]...
 #
-# Runs COMMAND as root in a throw-away guest with no network, in the current
+# Runs COMMAND as root in a throw-away guest with no way out, in the current
 # directory, with mclag.ko installed. Fails if it does, or if the kernel
 # complains. Files that it leaves in $MCLAG_OUT are kept in build/out.
+#
+# KERNEL is one of kernel.sh's. CARD is igb, e1000e, e1000, vmxnet3 or virtio:
+# the guest gets CABLES pairs of such cards, which lib/cables.sh then uses.
 #
 # With ROOT, the guest boots that tree's systemd instead, without mclag.ko, and
 # runs COMMAND in a copy of the directory STAGE.
@@ -13,28 +16,34 @@
 # ACCEL=kvm is much faster where it works. ACCEL=icount gives one CPU whose clock
 # ticks a nanosecond for each instruction. TIMEOUT is in seconds.
 set -euo pipefail
+source "$(dirname "$0")/cache.sh"
+source "$VM/qemu.sh"
 
-here=$(dirname "$(realpath "$0")")
-top=$(realpath "$here/../..")
-name=$1
+name=${1%+*}
+export CARD=
+[[ $1 != *+* ]] || CARD=${1#*+}
 shift
-kernel=$("$here/kernel.sh" "$name")
-[[ -v ROOT ]] || "$here/module.sh" "$name"
+kernel=$("$VM/kernel.sh" "$name")
+[[ -v ROOT ]] || "$VM/module.sh" "$name"
 
 job=$(mktemp -d)
 trap 'rm -rf "$job"' EXIT
-mkdir -p "$job/out" "$top/build/out"
+mkdir -p "$job/out" "$TOP/build/out"
+qemu_machine "$kernel" "${ROOT:-$("$VM/lab.sh")}" "$job"
 {
-	echo "export PATH=/usr/sbin:/usr/bin:/sbin:/bin HOME=/root LC_ALL=C MCLAG_OUT=/run/job/out"
-	declare -p TESTS SEED DURATION RUNS VERBOSE RATE KERNEL_SOURCE COVERAGE GROUP_COUNTS \
+	echo "export PATH=/usr/sbin:/usr/bin HOME=/root LC_ALL=C MCLAG_OUT=/run/job/out"
+	declare -p CARD TESTS SEED DURATION RUNS VERBOSE RATE KERNEL_SOURCE COVERAGE GROUP_COUNTS \
 		2> /dev/null || true
 	if [[ -v ROOT ]]; then
 		echo "cp -r /run/job/stage /root && cd /root/stage"
 	else
+		qemu_share top "$TOP"
+		qemu_share cache "$CACHE"
 		echo "mkdir -p /lib/modules && cd ${PWD@Q}"
-		echo "mount --bind ${MODULE_OUT:-${top@Q}/build/$name}/root/lib/modules /lib/modules"
+		echo "mount --bind ${MODULE_OUT:-${TOP@Q}/build/$name}/root/lib/modules /lib/modules"
 	fi
-	echo "{ ${*@Q}; echo \$? > /run/job/status; } 2>&1 < /dev/null | cat > /dev/vport*"
+	[[ -z $CARD ]] || qemu_cables "$CARD" "${CABLES:-6}" "$job"
+	echo "{ ${*@Q}; echo \$? > /run/job/status; } 2>&1 < /dev/null | cat > /dev/vport?p1"
 	echo "busybox reboot -f"
 } > "$job/run"
 
@@ -51,35 +60,14 @@ else
 	mv "$job/run" "$job/boot"
 fi
 
-# Emulation translates a program anew at each address, and crawls through
-# retpolines and ACPI interrupt routing. The rest of ACPI stays: on a busy host
-# the timers cannot be calibrated without it.
-quick="norandmaps mitigations=off acpi=noirq no_timer_check tsc=reliable"
+timeout --foreground "${TIMEOUT:-1500}" "${QEMU[@]}" -no-reboot \
+	-chardev file,id=out,path=/dev/stdout,append=on -device virtserialport,chardev=out,nr=1 \
+	< /dev/null | cat || true
 
-# With a thread for each CPU, QEMU 7.2 runs stale code as the kernel patches its
-# own text, and the guest dies of an int3.
-cpus=(-accel "${ACCEL:-tcg,thread=single}" -smp 2)
-[[ ${ACCEL-} != icount ]] || cpus=(-icount "shift=0,sleep=off")
-
-timeout --foreground "${TIMEOUT:-1500}" qemu-system-x86_64 -nodefaults -display none -no-reboot \
-	"${cpus[@]}" -m 3G -nic none \
-	-kernel "$kernel/vmlinuz" -initrd "$kernel/initrd" \
-	-append "console=ttyS0 loglevel=5 panic=-1 oops=panic $quick" \
-	-serial "file:$job/console" \
-	-device virtio-serial -chardev file,id=out,path=/dev/stdout \
-	-device virtserialport,chardev=out \
-	-virtfs "local,path=${ROOT:-/},mount_tag=host,security_model=none,readonly=on,multidevs=remap" \
-	-virtfs "local,path=$job,mount_tag=job,security_model=none" < /dev/null | cat || true
-
-cp -r "$job/out/." "$top/build/out"
-splat='BUG:|: [0-9]{4} \[#|WARNING:|UBSAN:|INFO: |Kernel panic|kmemleak: .* new'
-splat+='|unregister_netdevice: waiting|Dead loop|ref_tracker:'
-
-# Injected failures reach the tracker's own allocations too.
-sed -i '/ref_tracker: memory allocation failure/d' "$job/console"
-if [ ! -s "$job/status" ] || grep -qE "$splat" "$job/console"; then
-	echo "not ok - the $name kernel complained, or did not finish:"
-	grep -m1 -B5 -A120 -E "$splat" "$job/console" || tail -n 40 "$job/console"
+cp -r "$job/out/." "$TOP/build/out"
+if ! console_is_clean "$job/console" || [ ! -s "$job/status" ]; then
+	[ -s "$job/status" ] || tail -n 40 "$job/console"
+	echo "not ok - the $name kernel complained, or did not finish"
 	exit 1
 fi
 exit "$(cat "$job/status")"
