@@ -17,6 +17,41 @@ enum mclag_grade {
 	MCLAG_GRADE_REACHES,
 };
 
+/* One ICL, as a group sees it at one instant. */
+struct mclag_path_view {
+	bool takes_marks;	/* it has carrier, and a module at its far end */
+	bool alive;
+	bool dead_end;
+	bool reach;
+};
+
+/* Of a group's ICLs, the first with the best grade carries its frames. */
+static inline enum mclag_grade mclag_grade_path(const struct mclag_path_view *path)
+{
+	if (!path->takes_marks)
+		return MCLAG_GRADE_DOWN;
+	if (!path->alive)
+		return MCLAG_GRADE_SILENT;
+	if (path->dead_end)
+		return MCLAG_GRADE_DEAD_END;
+	return path->reach ? MCLAG_GRADE_REACHES : MCLAG_GRADE_NO_REACH;
+}
+
+/* What a PE tells the peer on one ICL. @onward grades the best of its others. */
+static inline bool mclag_is_dead_end(bool has_member, enum mclag_grade onward)
+{
+	return !has_member && onward <= MCLAG_GRADE_DEAD_END;
+}
+
+/* For a PE whose ICL fails while its mclagd is down. The peer keeps forwarding if
+ * its own mclagd takes our silence for death, or if it has none and the lower rank.
+ */
+static inline bool mclag_loses_split(u8 peer_flags, u64 peer_rank, u64 rank)
+{
+	return peer_flags & MCLAG_BEAT_FORWARDING &&
+	       (peer_flags & MCLAG_BEAT_ATTENDED || peer_rank < rank);
+}
+
 /* A group at one instant. The masks have a bit for each member slot. */
 struct mclag_view {
 	unsigned long working;

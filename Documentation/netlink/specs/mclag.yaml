@@ -30,6 +30,46 @@ definitions:
     name: max-time
     value: 3600000
   -
+    type: const
+    name: max-links
+    value: 32
+  -
+    type: const
+    name: max-damp-flaps
+    value: 1000
+  -
+    type: const
+    name: max-heartbeat
+    value: 10000
+  -
+    type: const
+    name: max-lacp-node
+    value: 2047
+  -
+    type: const
+    name: default-min-links
+    value: 1
+  -
+    type: const
+    name: default-hold-time
+    value: 1000
+  -
+    type: const
+    name: default-damp-penalty
+    value: 5000
+  -
+    type: const
+    name: default-damp-flaps
+    value: 3
+  -
+    type: const
+    name: default-damp-max
+    value: 10000
+  -
+    type: const
+    name: default-hop-limit
+    value: 8
+  -
     type: enum
     name: state
     doc: Whether the ICL is in a group's member set.
@@ -88,6 +128,8 @@ definitions:
         doc: the CE does not collect on it
       - name: inactive
         doc: the bond does not transmit on it
+      - name: looped
+        doc: its cable leads back into the domain
   -
     type: enum
     name: hold
@@ -113,7 +155,7 @@ definitions:
     doc: How redirected frames cross an ICL.
     entries:
       - name: mark
-        doc: marked with their group
+        doc: known unicast unchanged if the peer agrees, and the rest marked
       - name: none
         doc: unchanged; for a pair of PEs
   -
@@ -127,6 +169,10 @@ definitions:
         doc: its helper is running
       - name: forwarding
         doc: it has a member in service
+      - name: marks-floods
+        doc: it marks the unicast that it floods
+      - name: takes-plain
+        doc: it gives unmarked unicast to its groups
 
 attribute-sets:
   -
@@ -153,24 +199,24 @@ attribute-sets:
         doc: The ICLs, primary first. A request replaces the whole list.
       - name: min-links
         type: u32
-        doc: The ICL joins below this many usable members. Default 1.
+        doc: The ICL joins below this many usable members.
       - name: hold-time
         type: u32
-        doc: How long the ICL stays after recovery. Default 1000.
+        doc: How long the ICL stays after recovery.
       - name: damp-penalty
         type: u32
         doc: |
           Debt that a member runs up each time it is lost, and pays off in
-          real time. Default 5000; 0 turns dampening off.
+          real time. 0 turns dampening off.
       - name: damp-flaps
         type: u32
-        doc: Penalties that may be owed before a return is delayed. Default 3.
+        doc: Penalties that may be owed before a return is delayed.
       - name: damp-max
         type: u32
-        doc: Longest delay of a return. Default 10000.
+        doc: Longest delay of a return.
       - name: hop-limit
         type: u32
-        doc: Most ICLs that a frame may cross. Default 8.
+        doc: Most ICLs that a frame may cross.
       - name: hold
         type: u32
         enum: hold
@@ -182,7 +228,7 @@ attribute-sets:
           the default, leaves the bond's own identity on the wire.
       - name: lacp-node
         type: u32
-        doc: Upper 11 bits of the port numbers shown with lacp-system.
+        doc: Makes the port numbers shown with lacp-system differ between PEs.
       - name: lacp-fallback
         type: u32
         doc: 1 lets one member forward while none hears LACP.
@@ -269,6 +315,11 @@ attribute-sets:
       - name: partner-state
         type: u32
         doc: The state octet of the CE's last LACPDU.
+      - name: keeps-link
+        type: u32
+        doc: |
+          1 if its card keeps the link up when it is set down. In a static LAG
+          it then goes on receiving while it is held.
   -
     name: stats
     doc: Frame counts.
@@ -281,10 +332,10 @@ attribute-sets:
         doc: Moved to a usable member after the bond chose another slave.
       - name: delivered
         type: u64
-        doc: Came marked from an ICL and handed to the bond.
+        doc: Came from an ICL for this group, and handed to the bond.
       - name: relayed
         type: u64
-        doc: Came marked from an ICL and passed to the next.
+        doc: Came from an ICL for this group, and passed to the next.
       - name: filtered
         type: u64
         doc: Kept from the CE by split horizon.
@@ -305,6 +356,9 @@ attribute-sets:
         doc: Received on a member that hears no LACP.
       - name: pad
         type: pad
+      - name: drop-held
+        type: u64
+        doc: Received on a held member, after the CE has had time to stop.
   -
     name: icl
     attributes:
@@ -318,8 +372,8 @@ attribute-sets:
       - name: blocked
         type: u32
         doc: |
-          1 stops unmarked frames both ways, except those of VLAN devices on
-          the ICL.
+          1 stops the bridge's frames both ways. Those for a group and those of
+          VLAN devices on the ICL still pass.
       - name: ring
         type: u32
         doc: |
@@ -328,8 +382,8 @@ attribute-sets:
       - name: heartbeat
         type: u32
         doc: >-
-          Interval; four missed fail the ICL. 0, the default, sends none. If the
-          peer's is shorter, that is kept.
+          Interval; four with no frame from the peer fail the ICL. 0, the default,
+          sends none. If the peer's is shorter, that is kept.
       - name: alive
         type: u32
         doc: 1 with carrier and, if they are on, heartbeats passing both ways.
@@ -347,6 +401,12 @@ attribute-sets:
         type: u64
       - name: pad
         type: pad
+      - name: returned
+        type: u64
+        doc: Unmarked unicast that was sent back, for the peer to mark.
+      - name: fault
+        type: string
+        doc: A link of it is silent, or the peer's module cannot be understood.
   -
     name: lease
     attributes:
@@ -425,7 +485,8 @@ operations:
       dump:
         reply:
           attributes: [ifindex, ifname, encap, blocked, ring, heartbeat, alive,
-                       peer-flags, drop-forged, drop-unknown, drop-blocked]
+                       peer-flags, drop-forged, drop-unknown, drop-blocked,
+                       returned, fault]
     -
       name: icl-set
       doc: Configure an ICL, which then remains one while no group uses it.

@@ -2,6 +2,7 @@
 /* Do not edit directly, auto-generated from: */
 /*	Documentation/netlink/specs/mclag.yaml */
 /* YNL-GEN uapi header */
+/* To regenerate run: tools/net/ynl/ynl-regen.sh */
 
 #ifndef _UAPI_LINUX_MCLAG_H
 #define _UAPI_LINUX_MCLAG_H
@@ -9,11 +10,21 @@
 #define MCLAG_FAMILY_NAME	"mclag"
 #define MCLAG_FAMILY_VERSION	1
 
-#define MCLAG_MAX_GROUPS	4096
-#define MCLAG_MAX_MEMBERS	31
-#define MCLAG_MAX_PATHS		4
-#define MCLAG_MAX_HOPS		15
-#define MCLAG_MAX_TIME		3600000
+#define MCLAG_MAX_GROUPS		4096
+#define MCLAG_MAX_MEMBERS		31
+#define MCLAG_MAX_PATHS			4
+#define MCLAG_MAX_HOPS			15
+#define MCLAG_MAX_TIME			3600000
+#define MCLAG_MAX_LINKS			32
+#define MCLAG_MAX_DAMP_FLAPS		1000
+#define MCLAG_MAX_HEARTBEAT		10000
+#define MCLAG_MAX_LACP_NODE		2047
+#define MCLAG_DEFAULT_MIN_LINKS		1
+#define MCLAG_DEFAULT_HOLD_TIME		1000
+#define MCLAG_DEFAULT_DAMP_PENALTY	5000
+#define MCLAG_DEFAULT_DAMP_FLAPS	3
+#define MCLAG_DEFAULT_DAMP_MAX		10000
+#define MCLAG_DEFAULT_HOP_LIMIT		8
 
 /**
  * enum mclag_state - Whether the ICL is in a group's member set.
@@ -69,6 +80,7 @@ enum mclag_cause {
  * @MCLAG_MEMBER_STATE_NO_PARTNER: hears no LACP
  * @MCLAG_MEMBER_STATE_NOT_COLLECTING: the CE does not collect on it
  * @MCLAG_MEMBER_STATE_INACTIVE: the bond does not transmit on it
+ * @MCLAG_MEMBER_STATE_LOOPED: its cable leads back into the domain
  */
 enum mclag_member_state {
 	MCLAG_MEMBER_STATE_USABLE,
@@ -79,6 +91,7 @@ enum mclag_member_state {
 	MCLAG_MEMBER_STATE_NO_PARTNER,
 	MCLAG_MEMBER_STATE_NOT_COLLECTING,
 	MCLAG_MEMBER_STATE_INACTIVE,
+	MCLAG_MEMBER_STATE_LOOPED,
 };
 
 /**
@@ -104,7 +117,8 @@ enum mclag_hold {
 
 /**
  * enum mclag_encap - How redirected frames cross an ICL.
- * @MCLAG_ENCAP_MARK: marked with their group
+ * @MCLAG_ENCAP_MARK: known unicast unchanged if the peer agrees, and the rest
+ *   marked
  * @MCLAG_ENCAP_NONE: unchanged; for a pair of PEs
  */
 enum mclag_encap {
@@ -117,11 +131,15 @@ enum mclag_encap {
  * @MCLAG_BEAT_HEARS: it receives ours
  * @MCLAG_BEAT_ATTENDED: its helper is running
  * @MCLAG_BEAT_FORWARDING: it has a member in service
+ * @MCLAG_BEAT_MARKS_FLOODS: it marks the unicast that it floods
+ * @MCLAG_BEAT_TAKES_PLAIN: it gives unmarked unicast to its groups
  */
 enum mclag_beat {
 	MCLAG_BEAT_HEARS = 1,
 	MCLAG_BEAT_ATTENDED = 2,
 	MCLAG_BEAT_FORWARDING = 4,
+	MCLAG_BEAT_MARKS_FLOODS = 8,
+	MCLAG_BEAT_TAKES_PLAIN = 16,
 };
 
 enum {
@@ -182,6 +200,7 @@ enum {
 	MCLAG_A_MEMBER_PARTNER_SYSTEM,
 	MCLAG_A_MEMBER_PARTNER_KEY,
 	MCLAG_A_MEMBER_PARTNER_STATE,
+	MCLAG_A_MEMBER_KEEPS_LINK,
 
 	__MCLAG_A_MEMBER_MAX,
 	MCLAG_A_MEMBER_MAX = (__MCLAG_A_MEMBER_MAX - 1)
@@ -200,6 +219,7 @@ enum {
 	MCLAG_A_STATS_DROP_NO_MEMORY,
 	MCLAG_A_STATS_DROP_NO_LACP,
 	MCLAG_A_STATS_PAD,
+	MCLAG_A_STATS_DROP_HELD,
 
 	__MCLAG_A_STATS_MAX,
 	MCLAG_A_STATS_MAX = (__MCLAG_A_STATS_MAX - 1)
@@ -218,6 +238,8 @@ enum {
 	MCLAG_A_ICL_DROP_UNKNOWN,
 	MCLAG_A_ICL_DROP_BLOCKED,
 	MCLAG_A_ICL_PAD,
+	MCLAG_A_ICL_RETURNED,
+	MCLAG_A_ICL_FAULT,
 
 	__MCLAG_A_ICL_MAX,
 	MCLAG_A_ICL_MAX = (__MCLAG_A_ICL_MAX - 1)
