@@ -4,8 +4,9 @@ include $(src)/mclag/compat.mk
 
 subdir-ccflags-y += -I$(src)/include/uapi -I$(src)/mclag
 
-mclag-parts := $(addprefix mclag/, beacon check events forward fsm gateway group \
-	icl lacp mark member monitor netlink redirect report settings standin vlan)
+mclag-parts := $(addprefix mclag/, bridge check events fence fsm gateway group heartbeat \
+	icl lacp link mark member monitor netlink path promisc recheck report rx settings \
+	standin tx watchdog)
 
 obj-m += mclag.o
 mclag-y := mclag/main.o

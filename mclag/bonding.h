@@ -5,7 +5,10 @@
 #ifndef MCLAG_BONDING_H
 #define MCLAG_BONDING_H
 
+#include <linux/ethtool.h>
+#include <linux/mclag.h>
 #include <net/bonding.h>
+#include <net/rtnetlink.h>
 
 #include "wire.h"
 
@@ -14,6 +17,21 @@ static inline bool mclag_bond_is_lacp(const struct net_device *dev)
 	const struct bonding *bond = netdev_priv(dev);
 
 	return BOND_MODE(bond) == BOND_MODE_8023AD;
+}
+
+/* No symbol version covers these structures, and stable kernels change them. */
+static inline bool mclag_bond_layout_matches(struct net_device *dev)
+{
+	const struct bonding *bond = netdev_priv(dev);
+	struct list_head *iter;
+	struct slave *slave;
+
+	if (dev->rtnl_link_ops->priv_size != sizeof(*bond) || bond->dev != dev)
+		return false;
+	bond_for_each_slave(bond, slave, iter)
+		if (slave->bond != bond)
+			return false;
+	return true;
 }
 
 /* Why the bond cannot be a group's, or NULL. */
@@ -29,23 +47,11 @@ static inline const char *mclag_bond_objection(const struct net_device *dev)
 		return "miimon must be set";
 	if (bond->params.min_links > 1)
 		return "min_links must be 0 or 1; use the group's min-links";
+	if (bond->params.min_links && mclag_bond_is_lacp(dev) && bond_is_lacp_strict(bond))
+		return "lacp_strict needs min_links 0, or carrier would fall";
 	if (bond->xdp_prog)
 		return "native XDP bypasses failover";
 	return NULL;
-}
-
-/* A bridge that is left with one port copies every static address to that port's
- * unicast filter. On a bond that takes quadratic time under RTNL, and synced
- * addresses are static. They outlive the group, so this is never undone.
- */
-static inline void mclag_bond_keep_promiscuous(struct net_device *dev)
-{
-	dev->priv_flags &= ~IFF_UNICAST_FLT;
-}
-
-static inline bool mclag_bond_copies_frames(const struct net_device *dev)
-{
-	return bond_broadcasts_neighbor((const struct bonding *)netdev_priv(dev));
 }
 
 static inline struct bond_up_slave *mclag_bond_tx_slaves(const struct net_device *dev)
@@ -68,8 +74,8 @@ static inline bool mclag_bond_has_tx_slave(const struct net_device *dev)
  * only while no member has carrier: a member's aggregator ousts it first, and
  * gets its own ports in seconds later.
  */
-static __always_inline bool mclag_bond_will_xmit(const struct net_device *dev,
-						 const struct net_device *standin)
+static inline bool mclag_bond_will_xmit(const struct net_device *dev,
+					const struct net_device *standin)
 {
 	struct bond_up_slave *slaves = mclag_bond_tx_slaves(dev);
 	unsigned int i, count = slaves ? READ_ONCE(slaves->count) : 0;
@@ -101,6 +107,11 @@ static inline struct slave *mclag_slave_of(const struct net_device *dev)
 static inline bool mclag_slave_can_tx(struct slave *slave)
 {
 	return bond_slave_can_tx(slave);
+}
+
+static inline bool mclag_slave_has_speed(const struct slave *slave)
+{
+	return slave->speed != (u32)SPEED_UNKNOWN;
 }
 
 /* The rest are for 802.3ad bonds only. */

@@ -3,9 +3,9 @@
  * breaks one later it cannot be, and the same words become the group's fault.
  */
 #include <linux/if_arp.h>
-#include <linux/if_bridge.h>
 
-#include "private.h"
+#include "check.h"
+#include "standin.h"
 
 static __printf(2, 3) int object(char *why, const char *fmt, ...)
 {
@@ -30,9 +30,10 @@ static int check_port(struct net_device *dev, char *why)
 	return 0;
 }
 
-static int check_lower_ports(struct net_device *bond, unsigned int most, char *why)
+/* @count is 1 if another is about to join. */
+static int check_lower_ports(struct net_device *bond, unsigned int count, unsigned int most,
+			     char *why)
 {
-	unsigned int count = 0;
 	struct list_head *iter;
 	struct net_device *dev;
 
@@ -40,7 +41,7 @@ static int check_lower_ports(struct net_device *bond, unsigned int most, char *w
 		if (mclag_group_of_standin(dev))
 			continue;
 		if (++count > most)
-			return object(why, "%s: at most %u members", bond->name, MCLAG_MAX_MEMBERS);
+			return object(why, "%s: at most %u members", bond->name, most);
 		if (check_port(dev, why))
 			return -EINVAL;
 	}
@@ -57,7 +58,9 @@ static int check_icl(struct net_device *dev, char *why)
 		return object(why, "ICL %s is a group's bond", dev->name);
 	if (netif_is_bridge_port(dev) && br_port_flag_is_set(dev, BR_LEARNING))
 		return object(why, "ICL %s must have learning off", dev->name);
-	return check_port(dev, why) ?: check_lower_ports(dev, UINT_MAX, why);
+	if (netif_is_bond_master(dev) && !mclag_bond_layout_matches(dev))
+		return object(why, "this module was built for another bonding driver");
+	return check_port(dev, why) ?: check_lower_ports(dev, 0, MCLAG_MAX_LINKS, why);
 }
 
 static int check_mtu(const struct net_device *bond, const struct net_device *icl,
@@ -74,11 +77,13 @@ static int check_bond(struct net_device *bond, char *why)
 {
 	if (!netif_is_bond_master(bond))
 		return object(why, "%s is not a bond", bond->name);
+	if (!mclag_bond_layout_matches(bond))
+		return object(why, "this module was built for another bonding driver");
 	if (mclag_bond_objection(bond))
 		return object(why, "%s: %s", bond->name, mclag_bond_objection(bond));
 	if (mclag_icl_find(mclag_pernet(dev_net(bond)), bond->ifindex))
 		return object(why, "%s is an ICL", bond->name);
-	return check_lower_ports(bond, MCLAG_MAX_MEMBERS, why);
+	return check_lower_ports(bond, 0, MCLAG_MAX_MEMBERS, why);
 }
 
 static int check_pair(struct net_device *bond, const struct mclag_vlans *vlans,
@@ -96,6 +101,8 @@ static int check_pair(struct net_device *bond, const struct mclag_vlans *vlans,
 		return 0;
 	if (mclag_bridge_of(bond) != mclag_bridge_of(dev))
 		return object(why, "%s and ICL %s are on different bridges", bond->name, dev->name);
+	if (icl && !icl->vlans.stale && bitmap_subset(vlans->all, icl->vlans.all, VLAN_N_VID))
+		return 0;
 	for_each_set_bit(vid, vlans->all, VLAN_N_VID)
 		if (br_vlan_get_info(dev, vid, &info))
 			return object(why, "ICL %s lacks VLAN %u of %s", dev->name, vid,
@@ -140,6 +147,15 @@ int mclag_check_icl(struct net_device *dev, struct netlink_ext_ack *extack)
 	return refuse(extack, check_icl(dev, why), why);
 }
 
+/* For a port that is about to join a bonded ICL. */
+int mclag_check_link(struct net_device *icl, struct net_device *dev, struct netlink_ext_ack *extack)
+{
+	char why[MCLAG_WHY_LEN];
+
+	return refuse(extack,
+		      check_port(dev, why) ?: check_lower_ports(icl, 1, MCLAG_MAX_LINKS, why), why);
+}
+
 /* For a port that is about to join the group's bond. */
 int mclag_check_member(const struct mclag_group *group, struct net_device *dev,
 		       struct netlink_ext_ack *extack)
@@ -149,7 +165,7 @@ int mclag_check_member(const struct mclag_group *group, struct net_device *dev,
 	if (mclag_icl_find(group->mn, dev->ifindex))
 		return mclag_refuse(extack, -EINVAL, "%s is an ICL", dev->name);
 	return refuse(extack, check_port(dev, why) ?:
-		      check_lower_ports(rtnl_dereference(group->bond), MCLAG_MAX_MEMBERS - 1, why),
+		      check_lower_ports(rtnl_dereference(group->bond), 1, MCLAG_MAX_MEMBERS, why),
 		      why);
 }
 
@@ -192,75 +208,13 @@ static int check_complete(const struct mclag_group *group, struct net_device *bo
 	return 0;
 }
 
-static void recheck_group(struct mclag_group *group)
+/* Leaves @why as it is if there is none. */
+void mclag_find_fault(const struct mclag_group *group, char why[MCLAG_WHY_LEN])
 {
 	struct net_device *bond = rtnl_dereference(group->bond);
-	struct mclag_member *member;
 	struct mclag_path_list list;
-	char why[MCLAG_WHY_LEN] = "";
-	bool news = group->vlans.stale;
 
-	if (!group->lacp)
-		mclag_for_each_member(member, group)
-			mclag_member_hold_static(member, !READ_ONCE(group->open));
-
-	/* Not while it is being enslaved: the bond has yet to count it. */
-	if (group->lends_speed)
-		netdev_state_change(group->dev);
-	group->lends_speed = false;
-
-	if (group->vlans.stale)
-		mclag_group_read_vlans(group, bond);
-	mclag_group_get_paths(group, NULL, &list);
+	mclag_paths_get(group, NULL, &list);
 	if (!check_group(bond, &group->vlans, &list, why))
 		check_complete(group, bond, &list, why);
-
-	if (strcmp(why, group->fault)) {
-		if (*why && bond)
-			netdev_warn(bond, "mclag group %u: %s\n", group->id, why);
-		spin_lock_bh(&group->lock);
-		strscpy(group->fault, why, sizeof(group->fault));
-		spin_unlock_bh(&group->lock);
-		news = true;
-	}
-	if (news)
-		mclag_monitor_report(group);
-}
-
-void mclag_recheck_work(struct work_struct *work)
-{
-	struct mclag_net *mn = container_of(work, struct mclag_net, recheck);
-	struct mclag_group *group;
-	struct mclag_icl *icl;
-	unsigned long id;
-
-	rtnl_lock();
-	mclag_for_each_icl(icl, mn)
-		if (icl->vlans.stale)
-			mclag_vlans_read(&icl->vlans, icl->dev);
-	xa_for_each_marked(&mn->groups, id, group, MCLAG_RECHECK) {
-		xa_lock_bh(&mn->groups);
-		__xa_clear_mark(&mn->groups, id, MCLAG_RECHECK);
-		xa_unlock_bh(&mn->groups);
-		recheck_group(group);
-		cond_resched();
-	}
-	if (mclag_bridges_sync(mn))
-		pr_warn_ratelimited("mclag: no memory for a bridge's hooks\n");
-	rtnl_unlock();
-}
-
-/* NULL for every group. Safe wherever bottom halves may be disabled. */
-void mclag_recheck_later(struct mclag_net *mn, struct mclag_group *group)
-{
-	unsigned long id;
-
-	xa_lock_bh(&mn->groups);
-	if (group)
-		__xa_set_mark(&mn->groups, group->id, MCLAG_RECHECK);
-	else
-		xa_for_each(&mn->groups, id, group)
-			__xa_set_mark(&mn->groups, id, MCLAG_RECHECK);
-	xa_unlock_bh(&mn->groups);
-	schedule_work(&mn->recheck);
 }

@@ -116,12 +116,9 @@ enum mclag_traffic {
 	MCLAG_TRAFFIC_ECHO,	/* a flood from an address behind the group */
 };
 
-/* Split horizon: may an unmarked frame from an ICL leave by the group? */
-static inline bool mclag_horizon_passes(enum mclag_encap encap, enum mclag_traffic traffic,
-					bool pass_floods)
+/* Split horizon with encap none: may a frame from the ICL leave by the group? */
+static inline bool mclag_plain_wire_passes(enum mclag_traffic traffic, bool pass_floods)
 {
-	if (encap == MCLAG_ENCAP_MARK)
-		return false;
 	return traffic == MCLAG_TRAFFIC_KNOWN || (traffic == MCLAG_TRAFFIC_FLOOD && pass_floods);
 }
 

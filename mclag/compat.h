@@ -7,8 +7,39 @@
 #include <linux/netlink.h>
 
 #if !IS_ENABLED(CONFIG_NETFILTER_INGRESS) || !IS_ENABLED(CONFIG_NETFILTER_EGRESS) || \
-	!IS_ENABLED(CONFIG_NET_SWITCHDEV)
-#error "mclag needs CONFIG_NETFILTER_INGRESS, CONFIG_NETFILTER_EGRESS and CONFIG_NET_SWITCHDEV"
+	!IS_ENABLED(CONFIG_NETFILTER_FAMILY_BRIDGE) || !IS_ENABLED(CONFIG_NET_SWITCHDEV)
+#error "mclag needs NETFILTER_INGRESS, NETFILTER_EGRESS, NETFILTER_FAMILY_BRIDGE and NET_SWITCHDEV"
+#endif
+
+#if __has_include(<net/gso.h>)
+#include <net/gso.h>
+#endif
+
+#ifndef HAVE_NETIF_PARENT_ID
+#define netif_get_port_parent_id	dev_get_port_parent_id
+#endif
+
+#ifndef HAVE_SYSTEM_PERCPU_WQ
+#define system_percpu_wq		system_wq
+#endif
+
+/* Defines rtnl_link_ops.newlink, with a body that gets the link's
+ * namespace, the device, its attributes and the extack.
+ */
+#ifdef HAVE_NEWLINK_PARAMS
+#define COMPAT_NEWLINK(name, body)						\
+static int name(struct net_device *dev, struct rtnl_newlink_params *params,	\
+		struct netlink_ext_ack *extack)					\
+{										\
+	return body(rtnl_newlink_link_net(params), dev, params->tb, extack);	\
+}
+#else
+#define COMPAT_NEWLINK(name, body)						\
+static int name(struct net *net, struct net_device *dev, struct nlattr *tb[],	\
+		struct nlattr *data[], struct netlink_ext_ack *extack)		\
+{										\
+	return body(net, dev, tb, extack);					\
+}
 #endif
 
 #if defined(HAVE_NETDEV_LLTX) && !defined(HAVE_NETNS_IMMUTABLE)
@@ -25,18 +56,10 @@
 #define netdev_is_netns_immutable(dev)	((dev)->features & NETIF_F_NETNS_LOCAL)
 #endif
 
-#if defined(HAVE_TCX) && defined(CONFIG_NET_XGRESS)
-#define netdev_has_tc_egress(dev)	rcu_access_pointer((dev)->tcx_egress)
-#elif defined(CONFIG_NET_CLS_ACT)
-#define netdev_has_tc_egress(dev)	rcu_access_pointer((dev)->miniq_egress)
+#ifdef HAVE_LACP_STRICT
+#define bond_is_lacp_strict(bond)	((bond)->params.lacp_strict)
 #else
-#define netdev_has_tc_egress(dev)	((void)(dev), false)
-#endif
-
-#ifdef HAVE_BROADCAST_NEIGHBOR
-#define bond_broadcasts_neighbor(bond)	READ_ONCE((bond)->params.broadcast_neighbor)
-#else
-#define bond_broadcasts_neighbor(bond)	((void)(bond), false)
+#define bond_is_lacp_strict(bond)	false
 #endif
 
 #ifndef NL_SET_ERR_MSG_FMT_MOD

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Follows the devices that groups are made of. */
-#include <net/switchdev.h>
-
-#include "private.h"
+#include "check.h"
+#include "events.h"
+#include "member.h"
+#include "promisc.h"
+#include "recheck.h"
+#include "standin.h"
 
 /* The stand-in that a bond is enslaving; under RTNL. Only ever compared. */
 static const u8 *joining_address;
@@ -14,12 +17,15 @@ static int check_upper(struct net_device *dev, struct net_device *upper,
 	struct mclag_group *group = mclag_group_of_bond(upper);
 	struct mclag_path_list list;
 
+	if (!standin && group)
+		return mclag_check_member(group, dev, extack);
 	if (!standin)
-		return group ? mclag_check_member(group, dev, extack) : 0;
+		return mclag_icl_find(mclag_pernet(dev_net(upper)), upper->ifindex) ?
+		       mclag_check_link(upper, dev, extack) : 0;
 	if (group)
 		return mclag_refuse(extack, -EBUSY, "%s is group %u's bond", upper->name,
 				    group->id);
-	mclag_group_get_paths(standin, NULL, &list);
+	mclag_paths_get(standin, NULL, &list);
 	return mclag_check_group(upper, &list, extack);
 }
 
@@ -37,7 +43,7 @@ static int change_upper(struct mclag_net *mn, struct net_device *dev, struct net
 		if (group)
 			return mclag_member_add(group, dev);
 		if (icl && netif_is_bond_master(upper))
-			return mclag_icl_add_link(icl, dev);
+			return mclag_link_add(icl, dev);
 	} else if (group) {
 		member = mclag_member_find(group, dev);
 		if (member)
@@ -45,7 +51,7 @@ static int change_upper(struct mclag_net *mn, struct net_device *dev, struct net
 		else if (standin == group)
 			mclag_group_unbind(group);
 	} else if (icl) {
-		mclag_icl_del_link(icl, dev);
+		mclag_link_del(icl, dev);
 	}
 	return 0;
 }
@@ -58,12 +64,12 @@ static void forget_icl(struct mclag_icl *icl)
 	struct mclag_group *group;
 	unsigned long id;
 
-	icl->users++;
+	mclag_icl_get(icl->dev);
 	xa_for_each(&mn->groups, id, group) {
-		mclag_group_get_paths(group, icl->dev, &list);
-		mclag_group_set_paths(group, &list);
+		mclag_paths_get(group, icl->dev, &list);
+		mclag_paths_set(group, &list);
 	}
-	mclag_icl_set_pinned(icl, false);
+	mclag_icl_unpin(icl);
 	mclag_icl_put(icl);
 	mclag_monitor_report_all(mn);
 }
@@ -78,11 +84,13 @@ static void icl_event(struct mclag_icl *icl, unsigned long event)
 	case NETDEV_UP:
 	case NETDEV_DOWN:
 	case NETDEV_CHANGE:
-		mclag_beacon_refresh(icl);
-		break;
+		/* No precondition depends on it, and mclagd will want RTNL just now. */
+		mclag_icl_update(icl, true);
+		return;
 	case NETDEV_CHANGEUPPER:
 		/* Not later: the bridge may be on its way out. */
-		icl->vlans.stale = true;
+		mclag_vlans_invalidate(&icl->vlans);
+		mclag_promisc_keep(icl->dev);
 		mclag_bridges_sync(mn);
 		xa_for_each(&mn->groups, id, group)
 			mclag_group_follow_bond(group, false);
@@ -103,7 +111,8 @@ static void bond_event(struct mclag_group *group, unsigned long event)
 {
 	switch (event) {
 	case NETDEV_CHANGEUPPER:
-		group->vlans.stale = true;
+		mclag_vlans_invalidate(&group->vlans);
+		mclag_promisc_keep(rtnl_dereference(group->bond));
 		fallthrough;
 	case NETDEV_UP:
 	case NETDEV_GOING_DOWN:
@@ -130,6 +139,10 @@ static void slave_event(struct mclag_group *group, struct net_device *dev, unsig
 			mclag_member_follow_link(member);
 		else
 			mclag_recheck_later(group->mn, group);
+		break;
+	case NETDEV_GOING_DOWN:
+		if (member)
+			mclag_member_going_down(member);
 		break;
 	case NETDEV_CHANGELOWERSTATE:
 		mclag_monitor_kick(group);
@@ -162,6 +175,8 @@ static int netdev_event(struct notifier_block *nb, unsigned long event, void *pt
 	struct mclag_icl *icl;
 	int err = 0;
 
+	if (event == NETDEV_CHANGEUPPER && info->master && !info->linking)
+		mclag_promisc_release(dev);
 	if (xa_empty(&mn->groups) && list_empty(&mn->icls))
 		return NOTIFY_DONE;
 
@@ -218,18 +233,18 @@ static int switchdev_event(struct notifier_block *nb, unsigned long event, void 
 	/* A range of VLANs is one event each, so a second one must cost little. */
 	mclag_for_each_icl(icl, mn) {
 		if ((whole_bridge || icl->dev == dev) && !icl->vlans.stale) {
-			icl->vlans.stale = true;
+			mclag_vlans_invalidate(&icl->vlans);
 			mclag_recheck_later(mn, NULL);
 		}
 	}
 	group = mclag_group_of_bond(dev);
 	if (group) {
-		group->vlans.stale = true;
+		mclag_vlans_invalidate(&group->vlans);
 		mclag_recheck_later(mn, group);
 	}
 	if (whole_bridge)
 		xa_for_each(&mn->groups, id, group)
-			group->vlans.stale = true;
+			mclag_vlans_invalidate(&group->vlans);
 	return NOTIFY_DONE;
 }
 

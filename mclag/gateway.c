@@ -1,15 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* PEs that share a gateway address. A host answers one PE's ARP request or
  * neighbour solicitation on whichever leg it likes, and the PE there keeps the
- * answer. So every PE's stack gets a copy, marked for group 0.
+ * answer. So every PE's stack gets a marked copy.
  */
 #include <linux/if_arp.h>
 #include <net/ndisc.h>
 
-#include "private.h"
-
-/* Set while the local stack takes a copy, which must not be copied again. */
-static DEFINE_PER_CPU(bool, delivering);
+#include "gateway.h"
+#include "tx.h"
 
 static bool is_neighbour_answer(const struct sk_buff *skb)
 {
@@ -30,7 +28,7 @@ static bool is_neighbour_answer(const struct sk_buff *skb)
 static void share(struct net_device *bridge, const struct mclag_icl *except, struct sk_buff *skb,
 		  u8 hops)
 {
-	struct mclag_mark mark = { .hops = hops };
+	struct mclag_mark mark = { .kind = MCLAG_KIND_GATEWAY, .hops = hops };
 	struct mclag_icl *icl;
 
 	mclag_for_each_icl(icl, mclag_pernet(dev_net(bridge))) {
@@ -42,42 +40,46 @@ static void share(struct net_device *bridge, const struct mclag_icl *except, str
 		copy = skb_clone(skb, GFP_ATOMIC);
 		if (!copy)
 			continue;
-		__skb_push(copy, -skb_mac_offset(copy));
-		skb_forward_csum(copy);
-		skb_clear_tstamp(copy);
-		copy = mclag_skb_mark(copy, &mark);
-		if (copy)
-			mclag_icl_xmit(icl, copy);
+		if (mclag_skb_turn_round(copy))
+			mclag_tx_marked(icl, copy, &mark);
+		else
+			kfree_skb(copy);
 	}
+}
+
+/* What the stack would have made of its destination. */
+static u8 packet_type(const struct net_device *bridge, const struct sk_buff *skb)
+{
+	return ether_addr_equal(eth_hdr(skb)->h_dest, bridge->dev_addr) ? PACKET_HOST :
+									  PACKET_OTHERHOST;
 }
 
 unsigned int mclag_gateway_ingress(void *priv, struct sk_buff *skb,
 				   const struct nf_hook_state *state)
 {
-	if (unlikely(is_neighbour_answer(skb)) && !__this_cpu_read(delivering) &&
-	    is_unicast_ether_addr(eth_hdr(skb)->h_dest))
+	if (likely(!is_neighbour_answer(skb)) || !is_unicast_ether_addr(eth_hdr(skb)->h_dest))
+		return NF_ACCEPT;
+	if (skb->pkt_type == PACKET_LOOPBACK)
+		skb->pkt_type = packet_type(state->in, skb);
+	else
 		share(state->in, NULL, skb, 1);
 	return NF_ACCEPT;
 }
 
-void mclag_gateway_receive(struct mclag_icl *in, struct sk_buff *skb,
-			   const struct mclag_mark *mark)
+void mclag_gateway_receive(struct mclag_icl *in, struct sk_buff *skb, u8 hops)
 {
 	struct net_device *bridge = mclag_bridge_of(in->dev);
 
-	__skb_pull(skb, ETH_HLEN);
 	if (!bridge || !netif_running(bridge) || READ_ONCE(in->blocked) ||
 	    !is_neighbour_answer(skb)) {
 		kfree_skb(skb);
 		return;
 	}
-	if (mark->hops < MCLAG_MAX_HOPS)
-		share(bridge, in, skb, mark->hops + 1);
+	if (hops < MCLAG_MAX_HOPS)
+		share(bridge, in, skb, hops + 1);
 
+	/* No bridge passes up that type, so the hook above knows not to copy it again. */
+	skb->pkt_type = PACKET_LOOPBACK;
 	skb->dev = bridge;
-	skb->pkt_type = ether_addr_equal(eth_hdr(skb)->h_dest, bridge->dev_addr) ?
-			PACKET_HOST : PACKET_OTHERHOST;
-	__this_cpu_write(delivering, true);
 	netif_receive_skb_core(skb);
-	__this_cpu_write(delivering, false);
 }

@@ -1,37 +1,111 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A group's life: made, tied to its ICLs and its bond, changed, unmade. */
+/* A group's life: made, tied to its bond, changed, unmade. */
+#include <linux/cpu.h>
 #include <linux/module.h>
 
-#include "private.h"
-
-static const struct mclag_config default_config = {
-	.min_links = 1,
-	.hold_time = 1000,
-	.damp = { .penalty = 5000, .flaps = 3, .max = 10000 },
-	.hop_limit = 8,
-};
+#include "member.h"
+#include "promisc.h"
+#include "recheck.h"
+#include "report.h"
+#include "tx.h"
 
 static const struct mclag_path_list no_paths;
 
-struct mclag_group *mclag_group_of_bond(const struct net_device *dev)
+/* As the stand-in is registered. */
+int mclag_group_init(struct mclag_group *group)
 {
-	return xa_load(&mclag_pernet(dev_net(dev))->bonds, dev->ifindex);
+	group->cpu = alloc_percpu(struct mclag_group_cpu);
+	return group->cpu ? 0 : -ENOMEM;
 }
 
-void mclag_group_init(struct mclag_group *group, struct net_device *dev)
+void mclag_group_destroy(struct mclag_group *group)
 {
-	group->dev = dev;
-	group->config = default_config;
-	group->fallback = MCLAG_CHOICE_NONE;
-	group->fsm.since = mclag_now();
-	spin_lock_init(&group->lock);
-	INIT_DELAYED_WORK(&group->monitor, mclag_monitor_work);
+	/* The last frames may have queued it again. */
+	cancel_delayed_work_sync(&group->monitor.work);
+	free_percpu(group->cpu);
 }
 
-int mclag_group_register(struct mclag_group *group, u32 id, const struct mclag_path_list *list,
+static long flip_proxy_here(void *priv)
+{
+	struct mclag_group *group = priv;
+
+	this_cpu_write(group->cpu->proxy_floods, !this_cpu_read(group->cpu->proxy_floods));
+	return 0;
+}
+
+/* A work item runs between a CPU's frames, so each flood sees one value throughout. */
+static void set_proxy(struct mclag_group *group, bool proxy)
+{
+	struct xarray *groups = &group->mn->groups;
+	int cpu;
+
+	if (proxy == xa_get_mark(groups, group->id, MCLAG_PROXIED))
+		return;
+	if (proxy)
+		mclag_xa_assign_mark(groups, group->id, MCLAG_PROXIED, true);
+
+	cpus_read_lock();
+	for_each_possible_cpu(cpu)
+		if (cpu_online(cpu))
+			work_on_cpu(cpu, flip_proxy_here, group);
+		else
+			per_cpu_ptr(group->cpu, cpu)->proxy_floods = proxy;
+	cpus_read_unlock();
+
+	if (!proxy)
+		mclag_xa_assign_mark(groups, group->id, MCLAG_PROXIED, false);
+}
+
+/* The CE must be told afresh, by LACP or by carrier. */
+static void renegotiate(struct mclag_group *group)
+{
+	struct mclag_member *member;
+
+	mclag_for_each_member(member, group)
+		mclag_lacp_restart(member);
+	if (!group->lacp)
+		mclag_recheck_later(group->mn, group);
+}
+
+static void set_bond_state(struct mclag_group *group, enum mclag_bond_state state)
+{
+	bool was_open;
+
+	set_proxy(group, state != MCLAG_BOND_UNBOUND && state != MCLAG_BOND_UP);
+	spin_lock_bh(&group->lock);
+	was_open = mclag_group_is_open(group);
+	WRITE_ONCE(group->bond_state, state);
+	if (was_open != mclag_group_is_open(group))
+		renegotiate(group);
+	spin_unlock_bh(&group->lock);
+	mclag_monitor_report(group);
+}
+
+/* After any event on the bond or the primary ICL. */
+void mclag_group_follow_bond(struct mclag_group *group, bool going_down)
+{
+	struct mclag_icl *icl = mclag_path_icl(&group->paths[0]);
+	struct net_device *bond = rtnl_dereference(group->bond);
+	bool on_bridge = mclag_bridge_of(bond);
+
+	group->bridged |= on_bridge || (icl && mclag_bridge_of(icl->dev));
+	if (!bond)
+		set_bond_state(group, group->bond_state);
+	else if (!netif_running(bond) || going_down || (group->bridged && !on_bridge))
+		set_bond_state(group, MCLAG_BOND_DOWN);
+	else if (!on_bridge || !netif_oper_up(bond))
+		set_bond_state(group, MCLAG_BOND_DORMANT);
+	else
+		set_bond_state(group, MCLAG_BOND_UP);
+}
+
+/* Registers the stand-in @dev too. @state says whether a bond is to follow at once. */
+int mclag_group_register(struct net_device *dev, u32 id, const struct mclag_path_list *list,
+			 const struct mclag_change *change, enum mclag_bond_state state,
 			 struct netlink_ext_ack *extack)
 {
-	struct mclag_net *mn = mclag_pernet(dev_net(group->dev));
+	struct mclag_net *mn = mclag_pernet(dev_net(dev));
+	struct mclag_group *group = netdev_priv(dev);
 	int err;
 
 	if (!id || id > U16_MAX)
@@ -40,21 +114,29 @@ int mclag_group_register(struct mclag_group *group, u32 id, const struct mclag_p
 		return mclag_refuse(extack, -EEXIST, "group %u exists", id);
 	if (mn->n_groups == MCLAG_MAX_GROUPS)
 		return mclag_refuse(extack, -ENOSPC, "at most %u groups", MCLAG_MAX_GROUPS);
+	if (!try_module_get(THIS_MODULE))
+		return mclag_refuse(extack, -ENODEV, "the module is being unloaded");
+
+	group->dev = dev;
+	group->mn = mn;
+	group->id = id;
+	group->bond_state = state;
+	group->config = mclag_default_config;
+	mclag_settings_apply(&group->config, change);
+	spin_lock_init(&group->lock);
+	mclag_monitor_init(group);
 
 	/* A reservation reads as NULL: nothing finds the group until it is whole. */
 	err = xa_insert_bh(&mn->groups, id, NULL, GFP_KERNEL);
 	if (err)
-		return err;
-	group->mn = mn;
-	group->id = id;
-	err = mclag_group_set_paths(group, list);
+		goto err_module;
+	err = mclag_paths_set(group, list);
 	if (err)
 		goto err_erase;
-	err = register_netdevice(group->dev);
+	err = register_netdevice(dev);
 	if (err)
 		goto err_paths;
 
-	__module_get(THIS_MODULE);
 	mn->n_groups++;
 	xa_store_bh(&mn->groups, id, group, GFP_ATOMIC);
 	mclag_group_follow_bond(group, false);
@@ -62,144 +144,89 @@ int mclag_group_register(struct mclag_group *group, u32 id, const struct mclag_p
 	return 0;
 
 err_paths:
-	mclag_group_set_paths(group, &no_paths);
+	mclag_paths_set(group, &no_paths);
 err_erase:
 	xa_erase_bh(&mn->groups, id);
-	return mclag_refuse(extack, err, "cannot make link %s", group->dev->name);
-}
-
-static bool group_is_registered(struct mclag_group *group)
-{
-	return xa_load(&group->mn->groups, group->id) == group;
+err_module:
+	module_put(THIS_MODULE);
+	return mclag_refuse(extack, err, "cannot make link %s", dev->name);
 }
 
 void mclag_group_unregister(struct mclag_group *group)
 {
 	struct mclag_net *mn = group->mn;
 
-	if (!group_is_registered(group))
+	/* register_netdevice() is undoing its own work. */
+	if (xa_load(&mn->groups, group->id) != group)
 		return;
 	xa_erase_bh(&mn->groups, group->id);
 	mn->n_groups--;
 
-	spin_lock_bh(&group->lock);
-	group->dying = true;
-	spin_unlock_bh(&group->lock);
-	cancel_delayed_work_sync(&group->monitor);
-	atomic_sub(group->forwarding, &mn->forwarding);
-
+	mclag_monitor_stop(group);
 	mclag_group_notify(group, MCLAG_CMD_GROUP_DEL_NTF);
-	mclag_group_set_paths(group, &no_paths);
+	mclag_paths_set(group, &no_paths);
 	module_put(THIS_MODULE);
 }
 
-void mclag_group_get_paths(const struct mclag_group *group, const struct net_device *except,
-			   struct mclag_path_list *list)
+static void apply(struct mclag_group *group, const struct mclag_change *change)
 {
-	const struct mclag_path *path;
-	struct mclag_icl *icl;
-
-	list->count = 0;
-	mclag_for_each_path(path, icl, group) {
-		if (icl->dev == except)
-			continue;
-		list->dev[list->count] = icl->dev;
-		list->reach[list->count++] = READ_ONCE(path->reach);
-	}
-}
-
-/* Fails only for want of memory for an ICL that is new. */
-int mclag_group_set_paths(struct mclag_group *group, const struct mclag_path_list *list)
-{
-	struct mclag_icl *icls[MCLAG_MAX_PATHS] = {};
-	unsigned int i;
-	int err = 0;
-
-	for (i = 0; i < list->count; i++) {
-		struct mclag_icl *icl = mclag_icl_get(list->dev[i]);
-
-		err = PTR_ERR_OR_ZERO(icl);
-		if (err)
-			goto put;
-		icls[i] = icl;
-	}
-
-	spin_lock_bh(&group->lock);
-	for (i = 0; i < MCLAG_MAX_PATHS; i++) {
-		struct mclag_path *path = &group->paths[i];
-
-		if (icls[i] != mclag_path_icl(path)) {
-			WRITE_ONCE(path->dead_end, false);
-			path->told_dead_end = false;
-		}
-		WRITE_ONCE(path->reach, icls[i] && list->reach[i]);
-		icls[i] = rcu_replace_pointer(path->icl, icls[i], lockdep_rtnl_is_held());
-	}
-	spin_unlock_bh(&group->lock);
-put:
-	for (i = 0; i < MCLAG_MAX_PATHS; i++)
-		if (icls[i])
-			mclag_icl_put(icls[i]);
-	return err;
-}
-
-/* Needs only RCU, so an ICL may have gone since @list was made. */
-void mclag_group_set_reach(struct mclag_group *group, const struct mclag_path_list *list)
-{
-	struct mclag_path *path;
-	struct mclag_icl *icl;
-	unsigned int i;
-
-	spin_lock_bh(&group->lock);
-	mclag_for_each_path(path, icl, group)
-		for (i = 0; i < list->count; i++)
-			if (list->dev[i] == icl->dev)
-				WRITE_ONCE(path->reach, list->reach[i]);
-	spin_unlock_bh(&group->lock);
-}
-
-static void group_forget_lacp(struct mclag_group *group)
-{
-	struct mclag_member *member;
-
-	mclag_for_each_member(member, group) {
-		WRITE_ONCE(member->lacp_epoch, -1);
-		member->announce = true;
-	}
-}
-
-void mclag_group_update_open(struct mclag_group *group)
-{
-	bool open = group->fit && !group->config.hold;
+	struct mclag_config old = group->config, *config = &group->config;
+	bool was_open = mclag_group_is_open(group);
 
 	lockdep_assert_held(&group->lock);
 
-	if (open == group->open)
-		return;
-	WRITE_ONCE(group->open, open);
-	group_forget_lacp(group);
-	if (!group->lacp)
-		mclag_recheck_later(group->mn, group);
+	mclag_settings_apply(config, change);
+	group->retuned |= change->given;
+	if (was_open != mclag_group_is_open(group) || config->lacp_node != old.lacp_node ||
+	    !ether_addr_equal(config->lacp_system, old.lacp_system))
+		renegotiate(group);
+	if (config->min_links > old.min_links)
+		mclag_monitor_note_loss(group, MCLAG_CAUSE_MIN_LINKS);
 }
 
 /* Needs only RCU. */
 void mclag_group_configure(struct mclag_group *group, const struct mclag_change *change)
 {
-	struct mclag_config old, *config = &group->config;
+	spin_lock_bh(&group->lock);
+	apply(group, change);
+	spin_unlock_bh(&group->lock);
+	mclag_monitor_report(group);
+}
+
+/* The same, for a request that may yet fail. */
+void mclag_group_try(struct mclag_group *group, const struct mclag_change *change,
+		     struct mclag_change *undo)
+{
+	ASSERT_RTNL();
 
 	spin_lock_bh(&group->lock);
-	old = *config;
-	mclag_settings_apply(config, change);
-	if (config->lacp_node != old.lacp_node ||
-	    !ether_addr_equal(config->lacp_system, old.lacp_system))
-		group_forget_lacp(group);
-	if (config->min_links > old.min_links)
-		group->loss = MCLAG_CAUSE_MIN_LINKS;
-	WRITE_ONCE(group->steady, false);
-	mclag_group_update_open(group);
+	*undo = (struct mclag_change){ .given = change->given, .to = group->config };
+	apply(group, change);
+	group->retuned = 0;
 	spin_unlock_bh(&group->lock);
-
 	mclag_monitor_report(group);
+}
+
+/* What another request has set since stays as that one left it. */
+void mclag_group_undo(struct mclag_group *group, struct mclag_change *undo)
+{
+	spin_lock_bh(&group->lock);
+	undo->given &= ~group->retuned;
+	apply(group, undo);
+	spin_unlock_bh(&group->lock);
+	mclag_monitor_report(group);
+}
+
+/* For the monitor. True if the hold has changed. */
+bool mclag_group_follow_watchdog(struct mclag_group *group)
+{
+	struct mclag_change change = { .given = BIT(MCLAG_A_GROUP_HOLD) };
+
+	change.to.hold = mclag_watchdog_hold(group->mn, group->config.hold);
+	if (change.to.hold == group->config.hold)
+		return false;
+	apply(group, &change);
+	return true;
 }
 
 /* The text is made here, and not for each notification of a failover. */
@@ -215,51 +242,34 @@ void mclag_group_read_vlans(struct mclag_group *group, struct net_device *bond)
 	spin_unlock_bh(&group->lock);
 }
 
-static void group_set_fit(struct mclag_group *group, bool up)
+/* True if that is news. */
+bool mclag_group_set_fault(struct mclag_group *group, const char *why)
 {
-	struct mclag_icl *icl = mclag_path_icl(&group->paths[0]);
-	bool on_bridge = mclag_bridge_of(rtnl_dereference(group->bond));
-
-	group->bridged |= on_bridge || (icl && mclag_bridge_of(icl->dev));
+	if (!strcmp(why, group->fault))
+		return false;
 	spin_lock_bh(&group->lock);
-	group->fit = up && (on_bridge || !group->bridged);
-	mclag_group_update_open(group);
+	strscpy(group->fault, why, sizeof(group->fault));
 	spin_unlock_bh(&group->lock);
+	return true;
 }
 
-/* Takes note of whether the bond is up, and whether the bridge sends to it. */
-void mclag_group_follow_bond(struct mclag_group *group, bool going_down)
-{
-	struct net_device *bond = rtnl_dereference(group->bond);
-	struct xarray *groups = &group->mn->groups;
-	bool up = bond && netif_running(bond) && !going_down;
-	bool covered = bond ? !up || !netif_oper_up(bond) || !mclag_bridge_of(bond) :
-			      group->orphan;
-
-	xa_lock_bh(groups);
-	if (covered)
-		__xa_set_mark(groups, group->id, MCLAG_COVERED);
-	else
-		__xa_clear_mark(groups, group->id, MCLAG_COVERED);
-	WRITE_ONCE(group->covered, covered);
-	xa_unlock_bh(groups);
-
-	group_set_fit(group, up);
-	mclag_monitor_report(group);
-}
-
-static void group_drop_members(struct mclag_group *group)
+static void drop_bond(struct mclag_group *group, struct net_device *bond,
+		      enum mclag_bond_state state)
 {
 	struct mclag_member *member;
 
 	while ((member = mclag_member_from(group, 0))) {
-		mclag_member_hold_static(member, false);
+		mclag_fence_hold(member, false);
 		mclag_member_del(member);
 	}
+	RCU_INIT_POINTER(group->bond, NULL);
+	xa_erase_bh(&group->mn->bonds, bond->ifindex);
+	set_bond_state(group, state);
 }
 
 int mclag_group_bind(struct mclag_group *group, struct net_device *bond)
 {
+	enum mclag_bond_state old_state = group->bond_state;
 	struct mclag_net *mn = group->mn;
 	struct mclag_member *member;
 	struct list_head *iter;
@@ -274,7 +284,7 @@ int mclag_group_bind(struct mclag_group *group, struct net_device *bond)
 	rcu_assign_pointer(group->bond, bond);
 
 	/* Open before there are members, so that a running LAG stays trusted. */
-	group_set_fit(group, netif_running(bond));
+	mclag_group_follow_bond(group, false);
 	netdev_for_each_lower_dev(bond, dev, iter) {
 		err = dev == group->dev ? 0 : mclag_member_add(group, dev);
 		if (err)
@@ -287,20 +297,15 @@ int mclag_group_bind(struct mclag_group *group, struct net_device *bond)
 	if (err)
 		goto err_members;
 
-	mclag_bond_keep_promiscuous(bond);
-	group->orphan = false;
-	group->lends_speed = !group->lacp;
-	mclag_group_follow_bond(group, false);
+	mclag_promisc_keep(bond);
 	mclag_recheck_later(mn, group);
 	return 0;
 
 err_members:
 	mclag_for_each_member(member, group)
-		if (member->closed)
-			mclag_member_fence(member);
-	group_drop_members(group);
-	RCU_INIT_POINTER(group->bond, NULL);
-	xa_erase_bh(&mn->bonds, bond->ifindex);
+		if (member->fence.closed)
+			mclag_fence_off(member);
+	drop_bond(group, bond, old_state);
 	return err;
 }
 
@@ -308,18 +313,14 @@ err_members:
 void mclag_group_unbind(struct mclag_group *group)
 {
 	struct net_device *bond = rtnl_dereference(group->bond);
+	bool deleted = bond->reg_state != NETREG_REGISTERED;
 	struct mclag_member *member;
 
-	if (bond->reg_state == NETREG_REGISTERED && !is_zero_ether_addr(group->config.lacp_system))
+	if (!deleted && !is_zero_ether_addr(group->config.lacp_system))
 		mclag_for_each_member(member, group)
-			mclag_member_fence(member);
+			mclag_fence_off(member);
 
 	nf_unregister_net_hooks(group->mn->net, group->hooks, ARRAY_SIZE(group->hooks));
-	group_drop_members(group);
-	RCU_INIT_POINTER(group->bond, NULL);
-	xa_erase_bh(&group->mn->bonds, bond->ifindex);
-
-	group->orphan = bond->reg_state != NETREG_REGISTERED;
-	mclag_group_follow_bond(group, false);
+	drop_bond(group, bond, deleted ? MCLAG_BOND_MISSING : MCLAG_BOND_UNBOUND);
 	mclag_recheck_later(group->mn, group);
 }

@@ -1,8 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <generated/utsrelease.h>
 #include <linux/module.h>
+#include <linux/utsname.h>
 #include <net/netns/generic.h>
 
-#include "private.h"
+#include "events.h"
+#include "fence.h"
+#include "netlink.h"
+#include "promisc.h"
+#include "recheck.h"
+#include "standin.h"
 
 #define CREATE_TRACE_POINTS
 #include "trace.h"
@@ -21,24 +28,30 @@ static int __net_init mclag_net_init(struct net *net)
 	mn->net = net;
 	xa_init_flags(&mn->groups, XA_FLAGS_LOCK_BH);
 	xa_init_flags(&mn->bonds, XA_FLAGS_LOCK_BH);
+	ida_init(&mn->ports);
 	INIT_LIST_HEAD(&mn->icls);
 	INIT_LIST_HEAD(&mn->bridges);
+	xa_init(&mn->promiscuous);
 	xa_init_flags(&mn->fenced, XA_FLAGS_LOCK_BH);
 	INIT_DELAYED_WORK(&mn->unfence, mclag_unfence_work);
+	INIT_DELAYED_WORK(&mn->link_check, mclag_link_check_work);
 	INIT_DELAYED_WORK(&mn->sweep, mclag_monitor_sweep);
 	INIT_WORK(&mn->recheck, mclag_recheck_work);
 	return 0;
 }
 
-/* The devices are gone by now, and have taken everything else with them. */
+/* The groups and ICLs are gone by now: each holds the module, and goes with its devices. */
 static void __net_exit mclag_net_exit(struct net *net)
 {
 	struct mclag_net *mn = mclag_pernet(net);
 
 	flush_delayed_work(&mn->unfence);
+	cancel_delayed_work_sync(&mn->link_check);
 	cancel_delayed_work_sync(&mn->sweep);
 	cancel_work_sync(&mn->recheck);
+	mclag_promisc_release_all(mn);
 	xa_destroy(&mn->fenced);
+	ida_destroy(&mn->ports);
 	WARN_ON_ONCE(!xa_empty(&mn->groups) || !xa_empty(&mn->bonds) ||
 		     !list_empty(&mn->icls) || !list_empty(&mn->bridges));
 }
@@ -53,6 +66,13 @@ static struct pernet_operations mclag_net_ops = {
 static int __init mclag_init(void)
 {
 	int err;
+
+	/* With symbol versions the loader ignores the release, but bonding.h depends on it. */
+	if (strcmp(init_utsname()->release, UTS_RELEASE)) {
+		pr_err("mclag: built for kernel %s, so it cannot run on %s\n", UTS_RELEASE,
+		       init_utsname()->release);
+		return -ENOEXEC;
+	}
 
 	err = register_pernet_subsys(&mclag_net_ops);
 	if (err)
@@ -79,8 +99,8 @@ err_pernet:
 
 static void __exit mclag_exit(void)
 {
-	rtnl_link_unregister(&mclag_link_ops);
 	genl_unregister_family(&mclag_family);
+	rtnl_link_unregister(&mclag_link_ops);
 	mclag_events_exit();
 	unregister_pernet_subsys(&mclag_net_ops);
 

@@ -1,96 +1,110 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Puts the mark of wire.h on an skb and takes it off. The network and
- * transport headers stay where they are, so offloads survive both.
- */
-#include "private.h"
+/* Puts the mark of wire.h on an skb and takes it off. */
+#include "mark.h"
 
 #define ADDRESSES_LEN	(2 * ETH_ALEN)
 
-/* For a frame on its way out: goes by what will be on the wire. */
+/* Whether the peer would take it for ours. It looks behind one tag. */
 bool mclag_skb_looks_marked(const struct sk_buff *skb)
 {
-	__be16 buffer[2];
-	const __be16 *tag;
+	const struct vlan_ethhdr *eth;
+	struct vlan_ethhdr buffer;
+
+	eth = skb_header_pointer(skb, 0, sizeof(buffer), &buffer);
+	if (!eth)
+		return false;
+	if (mclag_is_beacon_address(eth->h_dest))
+		return true;
+	return (eth_type_vlan(eth->h_vlan_proto) ? eth->h_vlan_encapsulated_proto :
+						   eth->h_vlan_proto) == htons(MCLAG_MARK_PROTO);
+}
+
+/* Whether @dev takes it, or each of its segments, once it has grown by @extra. */
+bool mclag_skb_fits(const struct sk_buff *skb, const struct net_device *dev, unsigned int extra)
+{
+	unsigned int limit = READ_ONCE(dev->mtu) + VLAN_ETH_HLEN - extra;
 
 	if (skb_vlan_tag_present(skb))
-		return mclag_tag_is_mark(skb->vlan_proto, skb_vlan_tag_get(skb));
-	tag = skb_header_pointer(skb, ADDRESSES_LEN, sizeof(buffer), buffer);
-	return tag && mclag_tag_is_mark(tag[0], ntohs(tag[1]));
+		limit -= VLAN_HLEN;
+	return skb_is_gso(skb) ? skb_gso_validate_mac_len(skb, limit) : skb->len <= limit;
 }
 
-/* Takes a frame with data at its Ethernet header. With a VID in @mark, that
- * replaces the frame's tag. Frees the frame and returns NULL on failure.
- */
-struct sk_buff *mclag_skb_mark(struct sk_buff *skb, const struct mclag_mark *mark)
+/* No card segments behind a mark. Consumes the frame, and returns a list or NULL. */
+struct sk_buff *mclag_skb_finish(struct sk_buff *skb)
 {
-	struct mclag_tags *tags;
+	struct sk_buff *segments;
+
+	if (!skb_is_gso(skb))
+		return skb_share_check(skb, GFP_ATOMIC);
+	segments = skb_gso_segment(skb, 0);
+	consume_skb(skb);
+	return IS_ERR(segments) ? NULL : segments;
+}
+
+/* For a frame from mclag_skb_finish(). False if there is no memory. */
+bool mclag_skb_mark(struct sk_buff *skb, const struct mclag_mark *mark)
+{
+	struct mclag_mark_header *header;
 	struct ethhdr *eth;
-	u16 tci;
 
-	if (!mark->vid && skb_vlan_tag_present(skb)) {
-		skb = __vlan_hwaccel_push_inside(skb);
-		if (!skb)
-			return NULL;
-	}
-	if (!pskb_may_pull(skb, ETH_HLEN) || skb_cow_head(skb, sizeof(*tags))) {
-		kfree_skb(skb);
-		return NULL;
-	}
+	if (skb->ip_summed == CHECKSUM_PARTIAL && skb_csum_hwoffload_help(skb, 0))
+		return false;
+	if (!pskb_may_pull(skb, ETH_HLEN) || skb_cow_head(skb, sizeof(*header)))
+		return false;
 
-	eth = __skb_push(skb, sizeof(*tags));
-	memmove(eth, skb->data + sizeof(*tags), ADDRESSES_LEN);
-	skb_reset_mac_header(skb);
-	tags = (struct mclag_tags *)(eth + 1);
-	tci = mclag_mark_encode(mark, tags->proto, tags);
-	eth->h_proto = htons(ETH_P_8021Q);
+	eth = __skb_push(skb, sizeof(*header));
+	memmove(eth, skb->data + sizeof(*header), ADDRESSES_LEN);
+	eth->h_proto = htons(MCLAG_MARK_PROTO);
+	mclag_mark_encode(mark, (struct mclag_mark_header *)(eth + 1));
+
 	skb->protocol = eth->h_proto;
-	skb->mac_len = ETH_HLEN;
-	__vlan_hwaccel_put_tag(skb, htons(ETH_P_8021AD), tci);
-	return skb;
+	skb->ip_summed = CHECKSUM_NONE;
+	skb->encapsulation = 0;
+	skb_reset_mac_header(skb);
+	skb_set_network_header(skb, ETH_HLEN);
+	skb_set_transport_header(skb, ETH_HLEN);
+	skb_reset_mac_len(skb);
+	return true;
 }
 
-/* Takes a received frame whose first tag is a mark's, and returns it with data
- * at its Ethernet header. Frees it and returns NULL if the rest is no mark.
- */
-struct sk_buff *mclag_skb_unmark(struct sk_buff *skb, struct mclag_mark *mark)
+/* In place, so that the frame can go on to the bridge. False if it is malformed. */
+bool mclag_skb_unmark(struct sk_buff *skb, struct mclag_mark *mark)
 {
-	const struct mclag_tags *tags;
-	int depth;
+	const struct mclag_mark_header *header;
 
-	if (skb->protocol != htons(ETH_P_8021Q) || !pskb_may_pull(skb, sizeof(*tags)) ||
-	    skb_cow_head(skb, 0))
-		goto drop;
-	tags = (const struct mclag_tags *)skb->data;
-	if (!mclag_mark_decode(mark, skb_vlan_tag_get(skb), tags))
-		goto drop;
+	if (skb_shared(skb) || skb_is_gso(skb) || skb->ip_summed == CHECKSUM_PARTIAL ||
+	    !pskb_may_pull(skb, sizeof(*header)) || skb_cow_head(skb, 0))
+		return false;
+	header = (const struct mclag_mark_header *)skb->data;
+	if (!mclag_mark_decode(mark, header))
+		return false;
+
+	skb->protocol = eth_proto_is_802_3(header->proto) ? header->proto : htons(ETH_P_802_2);
+	__skb_pull(skb, sizeof(*header));
+	memmove(skb->data - ETH_HLEN, skb_mac_header(skb), ADDRESSES_LEN);
+	skb->mac_header += sizeof(*header);
+	skb_reset_network_header(skb);
+	skb_reset_transport_header(skb);
+	skb_reset_mac_len(skb);
+
+	/* The card worked these out for the mark, and not for what was behind it. */
+	skb->ip_summed = CHECKSUM_NONE;
+	skb_clear_hash(skb);
+	return true;
+}
+
+/* Readies it for sending, as the bridge would. False if it is malformed. */
+bool mclag_skb_turn_round(struct sk_buff *skb)
+{
+	int depth;
 
 	skb_forward_csum(skb);
 	skb_clear_tstamp(skb);
-	__vlan_hwaccel_clear_tag(skb);
-	skb->protocol = eth_proto_is_802_3(tags->proto) ? tags->proto : htons(ETH_P_802_2);
-	__skb_pull(skb, sizeof(*tags));
-	memmove(skb->data - ETH_HLEN, skb_mac_header(skb), ADDRESSES_LEN);
-	skb->mac_header += sizeof(*tags);
-	skb_reset_network_header(skb);
-	if (!skb_transport_header_was_set(skb) || skb_transport_offset(skb) < 0)
-		skb_reset_transport_header(skb);
-	skb_reset_mac_len(skb);
-
-	/* Leave the frame as a plain bridge would have. */
-	if (!mark->vid && eth_type_vlan(skb->protocol)) {
-		skb = skb_vlan_untag(skb);
-		if (!skb)
-			return NULL;
-	}
 	__skb_push(skb, ETH_HLEN);
 	if (skb->ip_summed == CHECKSUM_PARTIAL && eth_type_vlan(skb->protocol)) {
 		if (!vlan_get_protocol_and_depth(skb, skb->protocol, &depth))
-			goto drop;
+			return false;
 		skb_set_network_header(skb, depth);
 	}
-	return skb;
-
-drop:
-	kfree_skb(skb);
-	return NULL;
+	return true;
 }

@@ -1,9 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Members come and go with the bond's slaves. */
-#include "private.h"
+#include "member.h"
+#include "recheck.h"
+#include "rx.h"
+#include "tx.h"
 
-/* Long enough for the link monitors at both ends to notice. */
-#define FENCE_MS	2000
+/* Takes a look at a group's members and ICLs. Returns the ICL that @view grades. */
+struct mclag_icl *mclag_view_group(const struct mclag_group *group, const struct mclag_icl *except,
+				   struct mclag_view *view)
+{
+	struct net_device *bond = rcu_dereference(group->bond);
+	struct mclag_member *member;
+	unsigned long willing = 0;
+
+	*view = (struct mclag_view){ .min_links = READ_ONCE(group->config.min_links) };
+	mclag_for_each_member(member, group) {
+		if (mclag_member_works(member))
+			willing |= BIT(member->slot);
+		if (mclag_member_is_fallback(member))
+			view->working |= BIT(member->slot);
+		if (READ_ONCE(member->watch.damped))
+			view->dampened |= BIT(member->slot);
+	}
+	if (willing && bond && mclag_bond_will_xmit(bond, group->dev))
+		view->working |= willing;
+	return mclag_best_icl(group, except, &view->icl);
+}
 
 struct mclag_member *mclag_member_find(struct mclag_group *group, const struct net_device *dev)
 {
@@ -20,40 +42,53 @@ static unsigned int member_hook_count(const struct mclag_group *group)
 	return group->lacp ? 2 : 1;
 }
 
+static void member_free(struct mclag_member *member)
+{
+	struct mclag_group *group = member->group;
+
+	spin_lock_bh(&group->lock);
+	clear_bit(member->slot, &group->slots);
+	RCU_INIT_POINTER(group->members[member->slot], NULL);
+	mclag_monitor_note_loss(group, MCLAG_CAUSE_MEMBER_REMOVED);
+	spin_unlock_bh(&group->lock);
+
+	ida_free(&group->mn->ports, member->port);
+	kfree_rcu(member, rcu);
+}
+
 int mclag_member_add(struct mclag_group *group, struct net_device *dev)
 {
-	bool renamed = !is_zero_ether_addr(group->config.lacp_system);
 	struct mclag_member *member;
-	int err;
+	int port, err;
 
 	member = kzalloc(sizeof(*member), GFP_KERNEL);
 	if (!member)
 		return -ENOMEM;
+	port = ida_alloc_range(&group->mn->ports, 1, U16_MAX, GFP_KERNEL);
+	if (port < 0) {
+		kfree(member);
+		return port;
+	}
 	member->dev = dev;
 	member->slave = mclag_slave_of(dev);
 	member->group = group;
-	member->slot = ffz(group->slots);
-	member->state = MCLAG_MEMBER_STATE_NO_CARRIER;
-	member->closed = !group->lacp && xa_load(&group->mn->fenced, dev->ifindex) &&
-			 !netif_running(dev);
 	member->link_epoch = mclag_link_epoch(dev);
-	member->announce = renamed || !group->open;
-	member->lacp_epoch = member->announce ? -1 : member->link_epoch;
+	member->slot = ffz(group->slots);
+	member->port = port;
+	member->watch = MCLAG_MEMBER_WATCH_INIT;
+	mclag_lacp_init(member);
 
 	member->hooks[0] = mclag_hook(dev, NF_NETDEV_EGRESS, mclag_member_egress, member);
-	member->hooks[1] = mclag_hook(dev, NF_NETDEV_INGRESS, mclag_lacp_ingress, member);
+	member->hooks[1] = mclag_hook(dev, NF_NETDEV_INGRESS, mclag_member_ingress, member);
 	rcu_assign_pointer(group->members[member->slot], member);
 	set_bit(member->slot, &group->slots);
 	err = nf_register_net_hooks(dev_net(dev), member->hooks, member_hook_count(group));
 	if (err) {
-		clear_bit(member->slot, &group->slots);
-		RCU_INIT_POINTER(group->members[member->slot], NULL);
-		kfree_rcu(member, rcu);
+		member_free(member);
 		return err;
 	}
 
-	if (!group->lacp)
-		xa_erase_bh(&group->mn->fenced, dev->ifindex);
+	mclag_fence_adopt(member);
 	mclag_recheck_later(group->mn, group);
 	mclag_monitor_report(group);
 	return 0;
@@ -63,14 +98,8 @@ void mclag_member_del(struct mclag_member *member)
 {
 	struct mclag_group *group = member->group;
 
-	spin_lock_bh(&group->lock);
-	clear_bit(member->slot, &group->slots);
-	RCU_INIT_POINTER(group->members[member->slot], NULL);
-	group->loss = MCLAG_CAUSE_MEMBER_REMOVED;
-	spin_unlock_bh(&group->lock);
-
 	nf_unregister_net_hooks(dev_net(member->dev), member->hooks, member_hook_count(group));
-	kfree_rcu(member, rcu);
+	member_free(member);
 	mclag_monitor_report(group);
 }
 
@@ -78,67 +107,29 @@ void mclag_member_del(struct mclag_member *member)
 void mclag_member_follow_link(struct mclag_member *member)
 {
 	int epoch = mclag_link_epoch(member->dev);
+	struct mclag_group *group = member->group;
 
-	if (netif_carrier_ok(member->dev) && netif_oper_up(member->dev))
+	/* A loss between the two loads must leave the epoch old. The driver counts
+	 * it after it has changed the carrier with a full barrier.
+	 */
+	smp_rmb();
+	if (mclag_link_is_up(member->dev) && netif_oper_up(member->dev))
 		WRITE_ONCE(member->link_epoch, epoch);
-	if (netif_running(member->dev) && !member->group->lacp && !READ_ONCE(member->group->open))
-		mclag_recheck_later(member->group->mn, member->group);
-	mclag_monitor_kick(member->group);
+	if (netif_running(member->dev) && !group->lacp && !mclag_group_is_open(group))
+		mclag_recheck_later(group->mn, group);
+	mclag_monitor_kick(group);
 }
 
-static void reopen(struct net_device *dev)
+/* The port's queues are about to be emptied, and its link may well stay up. */
+void mclag_member_going_down(struct mclag_member *member)
 {
-	if (dev->reg_state == NETREG_REGISTERED && dev_open(dev, NULL))
-		netdev_warn(dev, "mclag: cannot bring the member back up\n");
-}
+	struct mclag_group *group = member->group;
 
-/* A CE without LACP can only be told by carrier. */
-void mclag_member_hold_static(struct mclag_member *member, bool hold)
-{
-	struct net_device *dev = member->dev;
-
-	if (hold && netif_running(dev)) {
-		WRITE_ONCE(member->closed, true);
-		dev_close(dev);
-	} else if (!hold && member->closed) {
-		reopen(dev);
-		WRITE_ONCE(member->closed, false);
-	}
-}
-
-/* For a member whose group goes away. The CE still counts it in the domain's
- * LAG, where it would forward with no split horizon, so it is set down. With
- * LACP it can come back under the bond's own identity. Without, it stays down
- * until it is a group's again, or the operator says otherwise.
- */
-void mclag_member_fence(struct mclag_member *member)
-{
-	struct mclag_net *mn = member->group->mn;
-	bool lacp = member->group->lacp;
-
-	mclag_member_hold_static(member, true);
-	if (member->closed)
-		xa_store_bh(&mn->fenced, member->dev->ifindex, xa_mk_value(lacp), GFP_KERNEL);
-	member->closed = false;
-	if (lacp)
-		mod_delayed_work(system_wq, &mn->unfence, msecs_to_jiffies(FENCE_MS));
-}
-
-void mclag_unfence_work(struct work_struct *work)
-{
-	struct mclag_net *mn = container_of(work, struct mclag_net, unfence.work);
-	struct net_device *dev;
-	unsigned long ifindex;
-	void *lacp;
-
-	rtnl_lock();
-	xa_for_each(&mn->fenced, ifindex, lacp) {
-		if (!xa_to_value(lacp))
-			continue;
-		xa_erase_bh(&mn->fenced, ifindex);
-		dev = __dev_get_by_index(mn->net, ifindex);
-		if (dev && netif_is_bond_slave(dev))
-			reopen(dev);
-	}
-	rtnl_unlock();
+	WRITE_ONCE(member->link_epoch, -1);
+	if (!group->lacp)
+		return;
+	spin_lock_bh(&group->lock);
+	mclag_lacp_restart(member);
+	spin_unlock_bh(&group->lock);
+	mclag_lacp_announce(member);
 }

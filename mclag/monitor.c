@@ -2,7 +2,8 @@
 /* Each group's bookkeeping: what became of its members, the state machine, and
  * who must be told. Frames do not wait for it, and it never takes RTNL.
  */
-#include "private.h"
+#include "member.h"
+#include "report.h"
 #include "trace.h"
 
 /* The bond announces neither its transmit array nor an LACP timeout. */
@@ -12,31 +13,54 @@
 /* Open vSwitch, for one, says Collecting a moment before it does. */
 #define LACP_SETTLE_MS		200
 
-/* Dead ends and unanswered LACPDUs are repeated; a dead end lapses unless it is. */
-#define REPEAT_MS		900
-#define DEAD_END_LAPSE_MS	4000
+/* Bits of mclag_monitor.flags. */
+enum {
+	MONITOR_KICKED,		/* it is due to run at once */
+	MONITOR_NEXT_TICK,	/* or after a tick */
+	MONITOR_NEWS,		/* listeners have not heard of something yet */
+	MONITOR_MINOR_NEWS,	/* which can wait for the next notification or poll */
+	MONITOR_STOPPED,
+};
 
-/* What is to be sent once the lock is dropped. */
-struct errands {
-	unsigned long announce;		/* member slots */
-	struct mclag_icl *tell[MCLAG_MAX_PATHS];
-	bool dead_end[MCLAG_MAX_PATHS];
-	u32 delay;
+/* What one look has found; the frames are sent once the lock is dropped. */
+struct findings {
+	bool changed;
+	unsigned long lacpdus;	/* member slots */
+	struct mclag_path_news beacons;
+	u32 delay;		/* until the next look */
 };
 
 void mclag_monitor_kick(struct mclag_group *group)
 {
-	if (!test_and_set_bit(0, &group->kicked))
-		mod_delayed_work(system_highpri_wq, &group->monitor, 0);
+	if (!test_and_set_bit(MONITOR_KICKED, &group->monitor.flags))
+		mod_delayed_work(system_highpri_wq, &group->monitor.work, 0);
 }
 
-/* A kick that ends in a notification. */
+/* Never puts off a run that is due sooner, however often it is called. */
+void mclag_monitor_kick_next_tick(struct mclag_group *group)
+{
+	if (!test_and_set_bit(MONITOR_NEXT_TICK, &group->monitor.flags) &&
+	    !test_bit(MONITOR_KICKED, &group->monitor.flags))
+		mod_delayed_work(system_highpri_wq, &group->monitor.work, 1);
+}
+
 void mclag_monitor_report(struct mclag_group *group)
 {
-	spin_lock_bh(&group->lock);
-	group->changed = true;
-	spin_unlock_bh(&group->lock);
+	set_bit(MONITOR_NEWS, &group->monitor.flags);
 	mclag_monitor_kick(group);
+}
+
+void mclag_monitor_report_later(struct mclag_group *group)
+{
+	set_bit(MONITOR_MINOR_NEWS, &group->monitor.flags);
+	mclag_monitor_kick(group);
+}
+
+void mclag_monitor_note_loss(struct mclag_group *group, enum mclag_cause cause)
+{
+	lockdep_assert_held(&group->lock);
+
+	group->monitor.loss = cause;
 }
 
 void mclag_monitor_report_all(struct mclag_net *mn)
@@ -50,7 +74,9 @@ void mclag_monitor_report_all(struct mclag_net *mn)
 	rcu_read_unlock();
 }
 
-/* The stack reports a hundred losses of carrier a second. A card has more ports. */
+/* linkwatch is limited to a hundred events a second, and a failing card or switch
+ * can take more ports than that with it.
+ */
 void mclag_monitor_sweep(struct work_struct *work)
 {
 	struct mclag_net *mn = container_of(work, struct mclag_net, sweep.work);
@@ -61,7 +87,7 @@ void mclag_monitor_sweep(struct work_struct *work)
 	rcu_read_lock();
 	xa_for_each(&mn->groups, id, group)
 		mclag_for_each_member(member, group)
-			if (mclag_link_epoch(member->dev) != READ_ONCE(member->seen_epoch))
+			if (mclag_link_epoch(member->dev) != READ_ONCE(member->watch.epoch))
 				mclag_monitor_kick(group);
 	rcu_read_unlock();
 }
@@ -75,15 +101,17 @@ static enum mclag_member_state member_state(const struct mclag_member *member, b
 		return MCLAG_MEMBER_STATE_FALLBACK;
 	if (working)
 		return dampened ? MCLAG_MEMBER_STATE_DAMPENED : MCLAG_MEMBER_STATE_USABLE;
-	if (READ_ONCE(member->closed))
+	if (READ_ONCE(member->fence.closed))
 		return MCLAG_MEMBER_STATE_HELD;
 	if (!mclag_link_is_up(member->dev))
 		return MCLAG_MEMBER_STATE_NO_CARRIER;
+	if (mclag_member_is_looped(member))
+		return MCLAG_MEMBER_STATE_LOOPED;
 	if (group->lacp && !mclag_slave_hears_lacp(member->slave))
 		return MCLAG_MEMBER_STATE_NO_PARTNER;
-	if (!group->open)
+	if (!mclag_group_is_open(group))
 		return MCLAG_MEMBER_STATE_HELD;
-	if (group->lacp && (member->lacp_epoch < 0 || !mclag_slave_ce_collects(member->slave)))
+	if (group->lacp && (member->lacp.epoch < 0 || !mclag_slave_ce_collects(member->slave)))
 		return MCLAG_MEMBER_STATE_NOT_COLLECTING;
 	return MCLAG_MEMBER_STATE_INACTIVE;
 }
@@ -93,79 +121,59 @@ static bool state_works(enum mclag_member_state state)
 	return state <= MCLAG_MEMBER_STATE_FALLBACK;
 }
 
-static void member_lost(struct mclag_member *member, enum mclag_member_state state, bool flapped,
-			u64 now)
+static enum mclag_cause loss_cause(const struct mclag_member *member, bool flapped)
 {
-	struct mclag_group *group = member->group;
+	enum mclag_member_state state = member_state(member, false, false);
+	const struct mclag_group *group = member->group;
 
-	if (flapped)
-		queue_delayed_work(system_highpri_wq, &group->mn->sweep, 1);
-	if (!group->open) {
-		group->loss = group->config.hold ? MCLAG_CAUSE_HELD : MCLAG_CAUSE_BOND_DOWN;
-		return;
-	}
-	if (flapped || state == MCLAG_MEMBER_STATE_NO_CARRIER)
-		group->loss = MCLAG_CAUSE_CARRIER_LOST;
-	else if (state == MCLAG_MEMBER_STATE_INACTIVE)
-		group->loss = MCLAG_CAUSE_MEMBER_REMOVED;
-	else
-		group->loss = MCLAG_CAUSE_LACP_LOST;
-	mclag_damp_flap(&member->damp, &group->config.damp, now);
-}
-
-static void watch_lacp(struct mclag_member *member, u64 now, struct errands *errands)
-{
-	struct mclag_lacpdu pdu;
-	bool unconfirmed;
-
-	mclag_slave_lacpdu(member->slave, &pdu);
-	if (!mclag_link_is_up(member->dev) || !mclag_slave_hears_lacp(member->slave))
-		memset(&pdu.partner, 0, sizeof(pdu.partner));
-	member->group->changed |= !!memcmp(&member->partner, &pdu.partner, sizeof(pdu.partner));
-	member->partner = pdu.partner;
-
-	/* The bond thinks all is well, so it will not speak up by itself. */
-	unconfirmed = member->lacp_epoch != mclag_link_epoch(member->dev) &&
-		      mclag_slave_ce_collects(member->slave);
-	if (!is_zero_ether_addr(member->partner.id.system) &&
-	    (member->announce || (unconfirmed && now >= member->announced + REPEAT_MS))) {
-		errands->announce |= BIT(member->slot);
-		member->announced = now;
-	}
-	member->announce = false;
+	if (!mclag_group_is_open(group))
+		return group->config.hold ? MCLAG_CAUSE_HELD : MCLAG_CAUSE_BOND_DOWN;
+	if (flapped || state == MCLAG_MEMBER_STATE_NO_CARRIER || mclag_member_is_closing(member))
+		return MCLAG_CAUSE_CARRIER_LOST;
+	return state == MCLAG_MEMBER_STATE_INACTIVE ? MCLAG_CAUSE_MEMBER_REMOVED :
+						      MCLAG_CAUSE_LACP_LOST;
 }
 
 static void watch_member(struct mclag_member *member, bool working, u64 now,
-			 struct errands *errands)
+			 struct findings *found)
 {
+	struct mclag_member_watch *watch = &member->watch;
 	struct mclag_group *group = member->group;
 	int epoch = mclag_link_epoch(member->dev);
-	bool flapped = epoch != member->seen_epoch;
+	bool flapped = epoch != watch->epoch;
 	enum mclag_member_state state;
 	u32 damp_left, wait;
 
-	if (state_works(member->state) && (!working || flapped))
-		member_lost(member, member_state(member, false, false), flapped, now);
-	WRITE_ONCE(member->seen_epoch, epoch);
+	if (state_works(watch->state) && (!working || flapped)) {
+		group->monitor.loss = loss_cause(member, flapped);
+		if (mclag_group_is_open(group))
+			mclag_damp_flap(&watch->damp, &group->config.damp, now);
+		if (flapped)
+			queue_delayed_work(system_highpri_wq, &group->mn->sweep, 1);
+	}
+	WRITE_ONCE(watch->epoch, epoch);
 
-	damp_left = mclag_damp_left(&member->damp, &group->config.damp, now);
-	if (group->lacp && (!working || (member->settled && !state_works(member->state))))
-		member->settled = now + LACP_SETTLE_MS;
-	wait = max_t(s64, damp_left, member->settled - now);
-	WRITE_ONCE(member->withheld, wait > 0);
+	damp_left = mclag_damp_left(&watch->damp, &group->config.damp, now);
+	if (group->lacp && (!working || (watch->settled && !state_works(watch->state))))
+		watch->settled = now + LACP_SETTLE_MS;
+	wait = max_t(s64, damp_left, watch->settled - now);
+	WRITE_ONCE(watch->damped, wait > 0);
 	if (wait && working)
-		errands->delay = min(errands->delay, wait);
+		found->delay = min(found->delay, wait);
 
 	state = member_state(member, working, damp_left);
-	if (state != member->state) {
-		member->state = state;
-		group->changed = true;
+	if (state != watch->state) {
+		watch->state = state;
+		found->changed = true;
 		trace_mclag_member_state(member);
 	}
 	if (state == MCLAG_MEMBER_STATE_INACTIVE)
-		errands->delay = min_t(u32, errands->delay, POLL_UNSETTLED_MS);
-	if (group->lacp)
-		watch_lacp(member, now, errands);
+		found->delay = min_t(u32, found->delay, POLL_UNSETTLED_MS);
+	if (!group->lacp)
+		return;
+	found->changed |= mclag_lacp_watch_partner(member);
+	if (mclag_lacp_must_announce(member, now, &found->delay))
+		found->lacpdus |= BIT(member->slot);
 }
 
 /* The first member that has given up on LACP, if none hears any. */
@@ -181,126 +189,89 @@ static int choose_fallback(struct mclag_group *group)
 			continue;
 		if (mclag_slave_hears_lacp(member->slave))
 			return MCLAG_CHOICE_NONE;
-		if (mclag_slave_gave_up_lacp(member->slave) &&
-		    (slot < 0 || member->slot == group->fallback))
+		if (mclag_member_may_fall_back(member) &&
+		    (slot < 0 || member->slot == group->monitor.fallback))
 			slot = member->slot;
 	}
 	return slot;
 }
 
-static void watch_paths(struct mclag_group *group, u64 now, struct errands *errands)
+static void watch_group(struct mclag_group *group, struct findings *found)
 {
-	bool repeat = now >= group->told + REPEAT_MS;
-	struct mclag_path *path;
-	struct mclag_icl *icl;
-
-	if (repeat)
-		group->told = now;
-	mclag_for_each_path(path, icl, group) {
-		unsigned int i = path - group->paths;
-		enum mclag_grade onward;
-		bool dead_end;
-
-		if (path->dead_end && now >= path->heard + DEAD_END_LAPSE_MS) {
-			WRITE_ONCE(path->dead_end, false);
-			group->changed = true;
-		}
-
-		mclag_best_icl(group, icl, &onward);
-		dead_end = !group->forwarding && onward <= MCLAG_GRADE_DEAD_END;
-		if (dead_end != path->told_dead_end || (dead_end && repeat)) {
-			errands->tell[i] = icl;
-			errands->dead_end[i] = dead_end;
-		}
-		path->told_dead_end = dead_end;
-	}
-}
-
-static void follow_watchdog(struct mclag_group *group)
-{
-	u32 hold = mclag_watchdog_hold(group->mn, group->config.hold);
-
-	if (hold == group->config.hold)
-		return;
-	group->config.hold = hold;
-	group->changed = true;
-	mclag_group_update_open(group);
-}
-
-static void watch_group(struct mclag_group *group, struct errands *errands)
-{
+	struct mclag_monitor *monitor = &group->monitor;
+	u32 hold_time = group->config.hold_time;
 	struct mclag_member *member;
 	u64 now = mclag_now();
 	struct mclag_view view;
 
 	lockdep_assert_held(&group->lock);
 
-	follow_watchdog(group);
-	WRITE_ONCE(group->fallback, choose_fallback(group));
+	found->changed |= mclag_group_follow_watchdog(group);
+	WRITE_ONCE(monitor->fallback, choose_fallback(group));
 	mclag_view_group(group, NULL, &view);
 	view.dampened = 0;
 	mclag_for_each_member(member, group) {
-		watch_member(member, view.working & BIT(member->slot), now, errands);
-		view.dampened |= member->withheld ? BIT(member->slot) : 0;
+		watch_member(member, view.working & BIT(member->slot), now, found);
+		view.dampened |= member->watch.damped ? BIT(member->slot) : 0;
 	}
-	atomic_add(!!view.working - group->forwarding, &group->mn->forwarding);
-	WRITE_ONCE(group->forwarding, !!view.working);
-
-	/* A stand-in that has yet to be enslaved stands for nothing. */
-	if (!rcu_access_pointer(group->bond) && !READ_ONCE(group->covered))
+	atomic_add(!!view.working - monitor->forwarding, &group->mn->forwarding);
+	WRITE_ONCE(monitor->forwarding, !!view.working);
+	if (group->bond_state == MCLAG_BOND_UNBOUND)
 		return;
 
-	watch_paths(group, now, errands);
-	while (mclag_fsm_step(&group->fsm, &view, group->loss, group->config.hold_time, now)) {
+	found->changed |= mclag_paths_watch(group, now, &found->beacons);
+	while (mclag_fsm_step(&monitor->fsm, &view, monitor->loss, hold_time, now)) {
 		trace_mclag_group_state(group);
-		group->changed = true;
+		found->changed = true;
 	}
-	if (group->fsm.state == MCLAG_STATE_LEAVING)
-		errands->delay = min_t(u64, errands->delay,
-				       group->fsm.since + group->config.hold_time - now);
-
-	WRITE_ONCE(group->steady, group->fsm.state == MCLAG_STATE_STANDBY &&
-		   group->config.min_links == 1 && !group->config.yield_floods);
+	if (monitor->fsm.state == MCLAG_STATE_LEAVING)
+		found->delay = min_t(u64, found->delay, monitor->fsm.since + hold_time - now);
 }
 
-static void run_errands(struct mclag_group *group, const struct errands *errands)
+static void monitor_work(struct work_struct *work)
 {
+	struct mclag_group *group = container_of(work, struct mclag_group, monitor.work.work);
+	unsigned long *flags = &group->monitor.flags;
+	struct findings found = { .delay = POLL_MS };
 	struct mclag_member *member;
-	unsigned int i;
+	bool kicked;
 
-	for (i = 0; i < MCLAG_MAX_PATHS; i++)
-		if (errands->tell[i] && mclag_icl_takes_marks(errands->tell[i]))
-			mclag_beacon_send(errands->tell[i], group->id, errands->dead_end[i]);
-	mclag_for_each_member(member, group)
-		if (errands->announce & BIT(member->slot))
-			mclag_lacp_announce(member);
-}
-
-void mclag_monitor_work(struct work_struct *work)
-{
-	struct mclag_group *group = container_of(work, struct mclag_group, monitor.work);
-	struct errands errands = { .delay = POLL_MS };
-	bool changed, polled;
-
-	/* Ordered: a kick that found the bit still set has made its change by now. */
-	polled = !test_and_clear_bit(0, &group->kicked);
+	/* Ordered: whoever found a bit still set has made its change by now. */
+	kicked = test_and_clear_bit(MONITOR_KICKED, flags);
+	if (test_and_clear_bit(MONITOR_NEXT_TICK, flags) && kicked)
+		found.delay = 1;
+	found.changed = test_and_clear_bit(MONITOR_NEWS, flags);
+	if (test_bit(MONITOR_STOPPED, flags))
+		return;
 
 	rcu_read_lock();
 	spin_lock_bh(&group->lock);
-	if (group->dying) {
-		spin_unlock_bh(&group->lock);
-		goto out;
-	}
-	watch_group(group, &errands);
-	changed = group->changed || (polled && group->minor_change);
-	group->changed = false;
-	group->minor_change &= !changed;
+	watch_group(group, &found);
 	spin_unlock_bh(&group->lock);
 
-	run_errands(group, &errands);
-	if (changed)
-		mclag_group_notify(group, MCLAG_CMD_GROUP_CHANGE_NTF);
-	queue_delayed_work(system_highpri_wq, &group->monitor, msecs_to_jiffies(errands.delay));
-out:
+	mclag_paths_tell(group, &found.beacons);
+	mclag_for_each_member(member, group)
+		if (found.lacpdus & BIT(member->slot))
+			mclag_lacp_announce(member);
 	rcu_read_unlock();
+
+	if (found.changed || !kicked)
+		found.changed |= test_and_clear_bit(MONITOR_MINOR_NEWS, flags);
+	if (found.changed)
+		mclag_group_notify(group, MCLAG_CMD_GROUP_CHANGE_NTF);
+	queue_delayed_work(system_highpri_wq, &group->monitor.work, msecs_to_jiffies(found.delay));
+}
+
+void mclag_monitor_init(struct mclag_group *group)
+{
+	group->monitor.fallback = MCLAG_CHOICE_NONE;
+	group->monitor.fsm.since = mclag_now();
+	INIT_DELAYED_WORK(&group->monitor.work, monitor_work);
+}
+
+void mclag_monitor_stop(struct mclag_group *group)
+{
+	set_bit(MONITOR_STOPPED, &group->monitor.flags);
+	cancel_delayed_work_sync(&group->monitor.work);
+	atomic_sub(group->monitor.forwarding, &group->mn->forwarding);
 }

@@ -4,7 +4,11 @@
  */
 #include <linux/module.h>
 
-#include "private.h"
+#include "check.h"
+#include "netlink.h"
+#include "recheck.h"
+#include "report.h"
+#include "standin.h"
 
 static const struct nla_policy path_policy[MCLAG_A_PATH_REACH + 1] = {
 	[MCLAG_A_PATH_IFINDEX] = { .type = NLA_U32 },
@@ -30,7 +34,7 @@ static const struct nla_policy icl_policy[MCLAG_A_ICL_HEARTBEAT + 1] = {
 	[MCLAG_A_ICL_ENCAP] = NLA_POLICY_MAX(NLA_U32, MCLAG_ENCAP_NONE),
 	[MCLAG_A_ICL_BLOCKED] = NLA_POLICY_MAX(NLA_U32, 1),
 	[MCLAG_A_ICL_RING] = NLA_POLICY_MAX(NLA_U32, 1),
-	[MCLAG_A_ICL_HEARTBEAT] = NLA_POLICY_MAX(NLA_U32, 10000),
+	[MCLAG_A_ICL_HEARTBEAT] = NLA_POLICY_MAX(NLA_U32, MCLAG_MAX_HEARTBEAT),
 };
 
 static const struct nla_policy lease_policy[MCLAG_A_LEASE_MAX + 1] = {
@@ -136,7 +140,6 @@ static int group_new(struct genl_info *info)
 	struct mclag_path_list list = {};
 	struct net_device *dev, *bond = NULL;
 	struct mclag_change change;
-	struct mclag_group *group;
 	char ifname[IFNAMSIZ];
 	int err;
 
@@ -148,23 +151,21 @@ static int group_new(struct genl_info *info)
 		nla_strscpy(ifname, name, sizeof(ifname));
 	else
 		snprintf(ifname, sizeof(ifname), "mclag%u", id);
-	dev = alloc_netdev(sizeof(*group), ifname, name ? NET_NAME_USER : NET_NAME_PREDICTABLE,
-			   mclag_link_ops.setup);
+	dev = alloc_netdev(mclag_link_ops.priv_size, ifname,
+			   name ? NET_NAME_USER : NET_NAME_PREDICTABLE, mclag_link_ops.setup);
 	if (!dev)
 		return -ENOMEM;
 	dev_net_set(dev, genl_info_net(info));
 	dev->rtnl_link_ops = &mclag_link_ops;
-	group = netdev_priv(dev);
 
-	mclag_settings_apply(&group->config, &change);
-	group->orphan = !bond;
-	err = mclag_group_register(group, id, &list, info->extack);
+	err = mclag_group_register(dev, id, &list, &change,
+				   bond ? MCLAG_BOND_UNBOUND : MCLAG_BOND_MISSING, info->extack);
 	if (err) {
 		free_netdev(dev);
 		return err;
 	}
 
-	err = bond ? enslave(group, bond, info->extack) : 0;
+	err = bond ? enslave(netdev_priv(dev), bond, info->extack) : 0;
 	if (err)
 		unregister_netdevice(dev);
 	return err;
@@ -189,19 +190,19 @@ static int group_tune(struct genl_info *info, const struct mclag_change *change)
 	err = mclag_request_group(info, &group) ?: parse_paths(info, &list);
 	if (err)
 		return err;
-	mclag_group_get_paths(group, NULL, &old_list);
+	mclag_paths_get(group, NULL, &old_list);
 	if (info->attrs[MCLAG_A_GROUP_BOND] || (list.count && !same_icls(&list, &old_list)))
 		return -EAGAIN;
 
-	mclag_group_set_reach(group, &list);
+	mclag_paths_set_reach(group, &list);
 	mclag_group_configure(group, change);
 	return 0;
 }
 
 static int group_rewire(struct genl_info *info, const struct mclag_change *change)
 {
-	struct mclag_change undo = { .given = change->given };
 	struct mclag_path_list list, old_list = {};
+	struct mclag_change undo;
 	struct mclag_group *group;
 	struct net_device *bond;
 	unsigned int i;
@@ -211,8 +212,7 @@ static int group_rewire(struct genl_info *info, const struct mclag_change *chang
 	if (err)
 		return err;
 	bond = rtnl_dereference(group->bond);
-	undo.to = group->config;
-	mclag_group_get_paths(group, NULL, &old_list);
+	mclag_paths_get(group, NULL, &old_list);
 	list = old_list;
 	err = parse_topology(info, &bond, &list);
 	if (err)
@@ -223,15 +223,15 @@ static int group_rewire(struct genl_info *info, const struct mclag_change *chang
 		mclag_icl_get(old_list.dev[i]);
 
 	/* A new bond's members must be held, if at all, from the first moment. */
-	err = info->attrs[MCLAG_A_GROUP_PATH] ? mclag_group_set_paths(group, &list) : 0;
+	err = info->attrs[MCLAG_A_GROUP_PATH] ? mclag_paths_set(group, &list) : 0;
 	if (!err)
-		mclag_group_configure(group, change);
+		mclag_group_try(group, change, &undo);
 	if (!err && bond != rtnl_dereference(group->bond)) {
 		err = enslave(group, bond, info->extack);
-		if (err) {
-			mclag_group_set_paths(group, &old_list);
-			mclag_group_configure(group, &undo);
-		}
+		if (err && info->attrs[MCLAG_A_GROUP_PATH])
+			mclag_paths_set(group, &old_list);
+		if (err)
+			mclag_group_undo(group, &undo);
 	}
 
 	for (i = 0; i < old_list.count; i++)
@@ -253,43 +253,46 @@ static int group_del(struct genl_info *info)
 	return err;
 }
 
+static struct mclag_icl_change parse_icl_change(struct nlattr **tb)
+{
+	return (struct mclag_icl_change) {
+		.encap = attr_or(tb[MCLAG_A_ICL_ENCAP], -1),
+		.blocked = attr_or(tb[MCLAG_A_ICL_BLOCKED], -1),
+		.ring = attr_or(tb[MCLAG_A_ICL_RING], -1),
+		.heartbeat = attr_or(tb[MCLAG_A_ICL_HEARTBEAT], -1),
+	};
+}
+
+/* Under RCU. -EAGAIN if the request makes an ICL, or changes its encap. */
+static int icl_tune(struct genl_info *info)
+{
+	struct mclag_icl_change change = parse_icl_change(info->attrs);
+	struct mclag_icl *icl = mclag_icl_find(mclag_pernet(genl_info_net(info)),
+					       attr_or(info->attrs[MCLAG_A_ICL_IFINDEX], 0));
+
+	if (!icl || !READ_ONCE(icl->pinned) ||
+	    (change.encap >= 0 && change.encap != READ_ONCE(icl->encap)))
+		return -EAGAIN;
+	mclag_icl_configure(icl, &change);
+	return 0;
+}
+
 static int icl_set(struct genl_info *info)
 {
-	struct nlattr **tb = info->attrs;
+	struct mclag_icl_change change = parse_icl_change(info->attrs);
 	struct net_device *dev;
 	struct mclag_icl *icl;
-	u32 encap;
 	int err;
 
-	err = parse_device(info, tb[MCLAG_A_ICL_IFINDEX], "ICL", &dev);
-	if (!err && !mclag_icl_find(mclag_pernet(dev_net(dev)), dev->ifindex))
-		err = mclag_check_icl(dev, info->extack);
+	err = parse_device(info, info->attrs[MCLAG_A_ICL_IFINDEX], "ICL", &dev);
 	if (err)
 		return err;
-	icl = mclag_icl_get(dev);
-	if (IS_ERR(icl))
-		return PTR_ERR(icl);
-
-	encap = attr_or(tb[MCLAG_A_ICL_ENCAP], icl->encap);
-	if (encap != icl->encap && encap == MCLAG_ENCAP_MARK)
+	icl = mclag_icl_find(mclag_pernet(dev_net(dev)), dev->ifindex);
+	if (!icl)
+		err = mclag_check_icl(dev, info->extack);
+	else if (change.encap == MCLAG_ENCAP_MARK && icl->encap != MCLAG_ENCAP_MARK)
 		err = mclag_check_room(icl, info->extack);
-	if (!err) {
-		if (encap != icl->encap)
-			mclag_recheck_later(icl->mn, NULL);
-		WRITE_ONCE(icl->encap, encap);
-
-		spin_lock_bh(&icl->lock);
-		icl->ring = attr_or(tb[MCLAG_A_ICL_RING], icl->ring);
-		WRITE_ONCE(icl->blocked, attr_or(tb[MCLAG_A_ICL_BLOCKED], icl->blocked) ||
-			   (icl->ring && !icl->alive));
-		mclag_beacon_set_interval(icl, attr_or(tb[MCLAG_A_ICL_HEARTBEAT], icl->heartbeat));
-		spin_unlock_bh(&icl->lock);
-
-		mclag_icl_set_pinned(icl, true);
-		mclag_beacon_refresh(icl);
-	}
-	mclag_icl_put(icl);
-	return err;
+	return err ?: mclag_icl_pin(dev, &change);
 }
 
 static int icl_del(struct genl_info *info)
@@ -304,9 +307,9 @@ static int icl_del(struct genl_info *info)
 	icl = mclag_icl_find(mclag_pernet(dev_net(dev)), dev->ifindex);
 	if (!icl)
 		return mclag_refuse(info->extack, -ENOENT, "%s is not an ICL", dev->name);
-	if (icl->users > icl->pinned)
+	if (icl->paths)
 		return mclag_refuse(info->extack, -EBUSY, "a group uses ICL %s", dev->name);
-	mclag_icl_set_pinned(icl, false);
+	mclag_icl_unpin(icl);
 	return 0;
 }
 
@@ -357,6 +360,17 @@ static int group_set_doit(struct sk_buff *skb, struct genl_info *info)
 	return explain(info, err);
 }
 
+/* Nor does the opening of a ring. */
+static int icl_set_doit(struct sk_buff *skb, struct genl_info *info)
+{
+	int err;
+
+	rcu_read_lock();
+	err = icl_tune(info);
+	rcu_read_unlock();
+	return err == -EAGAIN ? change_doit(skb, info) : err;
+}
+
 static int lease_set_doit(struct sk_buff *skb, struct genl_info *info)
 {
 	struct nlattr **tb = info->attrs;
@@ -365,8 +379,9 @@ static int lease_set_doit(struct sk_buff *skb, struct genl_info *info)
 		return mclag_refuse(info->extack, -EINVAL, "time and rank are needed");
 
 	rcu_read_lock();
-	mclag_lease_renew(mclag_pernet(genl_info_net(info)), nla_get_u32(tb[MCLAG_A_LEASE_TIME]),
-			  nla_get_u64(tb[MCLAG_A_LEASE_RANK]), attr_or(tb[MCLAG_A_LEASE_RIVAL], 0));
+	mclag_watchdog_renew(mclag_pernet(genl_info_net(info)), nla_get_u32(tb[MCLAG_A_LEASE_TIME]),
+			     nla_get_u64(tb[MCLAG_A_LEASE_RANK]),
+			     attr_or(tb[MCLAG_A_LEASE_RIVAL], 0));
 	rcu_read_unlock();
 	return 0;
 }
@@ -390,7 +405,7 @@ static const struct genl_ops ops[] = {
 	CHANGE_OP(MCLAG_CMD_GROUP_NEW, change_doit, group_policy, MCLAG_A_GROUP_YIELD_FLOODS),
 	CHANGE_OP(MCLAG_CMD_GROUP_SET, group_set_doit, group_policy, MCLAG_A_GROUP_YIELD_FLOODS),
 	CHANGE_OP(MCLAG_CMD_GROUP_DEL, change_doit, id_policy, MCLAG_A_GROUP_ID),
-	CHANGE_OP(MCLAG_CMD_ICL_SET, change_doit, icl_policy, MCLAG_A_ICL_HEARTBEAT),
+	CHANGE_OP(MCLAG_CMD_ICL_SET, icl_set_doit, icl_policy, MCLAG_A_ICL_HEARTBEAT),
 	CHANGE_OP(MCLAG_CMD_ICL_DEL, change_doit, icl_policy, MCLAG_A_ICL_IFINDEX),
 	CHANGE_OP(MCLAG_CMD_LEASE_SET, lease_set_doit, lease_policy, MCLAG_A_LEASE_MAX),
 };

@@ -2,7 +2,9 @@
 /* Generic netlink replies and notifications. RCU is enough for all of them, so
  * a failover is reported while something else holds RTNL.
  */
-#include "private.h"
+#include "member.h"
+#include "netlink.h"
+#include "report.h"
 
 static int put_stats(struct sk_buff *skb, const struct mclag_group *group)
 {
@@ -11,11 +13,13 @@ static int put_stats(struct sk_buff *skb, const struct mclag_group *group)
 
 	if (!nest)
 		return -EMSGSIZE;
-	for (attr = 1; attr < MCLAG_A_STATS_PAD; attr++) {
+	for (attr = 1; attr <= MCLAG_A_STATS_MAX; attr++) {
 		u64 sum = 0;
 
+		if (attr == MCLAG_A_STATS_PAD)
+			continue;
 		for_each_possible_cpu(cpu)
-			sum += READ_ONCE(per_cpu_ptr(group->stats, cpu)->count[attr]);
+			sum += READ_ONCE(per_cpu_ptr(group->cpu, cpu)->counts[attr]);
 		if (nla_put_u64_64bit(skb, attr, sum, MCLAG_A_STATS_PAD))
 			return -EMSGSIZE;
 	}
@@ -26,19 +30,22 @@ static int put_stats(struct sk_buff *skb, const struct mclag_group *group)
 static int put_member(struct sk_buff *skb, const struct mclag_member *member, u64 now)
 {
 	struct nlattr *nest = nla_nest_start(skb, MCLAG_A_GROUP_MEMBER);
+	const struct mclag_lacp_info *partner = &member->lacp.partner;
+	const struct mclag_member_watch *watch = &member->watch;
 
 	if (!nest ||
 	    nla_put_u32(skb, MCLAG_A_MEMBER_IFINDEX, member->dev->ifindex) ||
 	    nla_put_string(skb, MCLAG_A_MEMBER_IFNAME, member->dev->name) ||
-	    nla_put_u32(skb, MCLAG_A_MEMBER_STATE, member->state) ||
-	    nla_put_u32(skb, MCLAG_A_MEMBER_FLAPS, member->damp.flaps) ||
+	    nla_put_u32(skb, MCLAG_A_MEMBER_STATE, watch->state) ||
+	    nla_put_u32(skb, MCLAG_A_MEMBER_KEEPS_LINK, READ_ONCE(member->fence.keeps_link)) ||
+	    nla_put_u32(skb, MCLAG_A_MEMBER_FLAPS, watch->damp.flaps) ||
 	    nla_put_u32(skb, MCLAG_A_MEMBER_DAMP_LEFT,
-			mclag_damp_left(&member->damp, &member->group->config.damp, now)))
+			mclag_damp_left(&watch->damp, &member->group->config.damp, now)))
 		return -EMSGSIZE;
-	if (!is_zero_ether_addr(member->partner.id.system) &&
-	    (nla_put(skb, MCLAG_A_MEMBER_PARTNER_SYSTEM, ETH_ALEN, member->partner.id.system) ||
-	     nla_put_u32(skb, MCLAG_A_MEMBER_PARTNER_KEY, ntohs(member->partner.id.key)) ||
-	     nla_put_u32(skb, MCLAG_A_MEMBER_PARTNER_STATE, member->partner.state)))
+	if (!is_zero_ether_addr(partner->id.system) &&
+	    (nla_put(skb, MCLAG_A_MEMBER_PARTNER_SYSTEM, ETH_ALEN, partner->id.system) ||
+	     nla_put_u32(skb, MCLAG_A_MEMBER_PARTNER_KEY, ntohs(partner->id.key)) ||
+	     nla_put_u32(skb, MCLAG_A_MEMBER_PARTNER_STATE, partner->state)))
 		return -EMSGSIZE;
 	nla_nest_end(skb, nest);
 	return 0;
@@ -85,7 +92,7 @@ static int put_bond(struct sk_buff *skb, const struct mclag_group *group)
 
 static int put_state(struct sk_buff *skb, struct mclag_group *group)
 {
-	const struct mclag_fsm *fsm = &group->fsm;
+	const struct mclag_fsm *fsm = &group->monitor.fsm;
 	u32 hold_time = group->config.hold_time;
 	u64 now = mclag_now(), age = now - fsm->since;
 	struct mclag_member *member;
@@ -135,9 +142,31 @@ static int fill_group(struct sk_buff *skb, struct mclag_group *group, u32 portid
 		      (cmd != MCLAG_CMD_GROUP_CHANGE_NTF && put_stats(skb, group)));
 }
 
-static int put_counter(struct sk_buff *skb, int attr, const atomic_long_t *counter)
+static int put_icl_counts(struct sk_buff *skb, struct mclag_icl *icl)
 {
-	return nla_put_u64_64bit(skb, attr, atomic_long_read(counter), MCLAG_A_ICL_PAD);
+	int attr;
+
+	for (attr = MCLAG_A_ICL_DROP_FORGED; attr <= MCLAG_A_ICL_RETURNED; attr++)
+		if (attr != MCLAG_A_ICL_PAD &&
+		    nla_put_u64_64bit(skb, attr, atomic64_read(mclag_icl_counter(icl, attr)),
+				      MCLAG_A_ICL_PAD))
+			return -EMSGSIZE;
+	return 0;
+}
+
+static int put_icl_fault(struct sk_buff *skb, const struct mclag_icl *icl)
+{
+	char why[MCLAG_WHY_LEN] = "";
+	struct mclag_link *link;
+
+	rcu_read_lock();
+	mclag_for_each_link(link, icl)
+		if (mclag_link_is_silent(link))
+			snprintf(why, sizeof(why), "link %s is silent", link->dev->name);
+	rcu_read_unlock();
+	if (READ_ONCE(icl->heartbeat.other_version))
+		strscpy(why, "the peer runs another version of the module", sizeof(why));
+	return *why ? nla_put_string(skb, MCLAG_A_ICL_FAULT, why) : 0;
 }
 
 static int fill_icl(struct sk_buff *skb, struct mclag_icl *icl, u32 portid, u32 seq, int flags,
@@ -153,12 +182,11 @@ static int fill_icl(struct sk_buff *skb, struct mclag_icl *icl, u32 portid, u32 
 		      nla_put_u32(skb, MCLAG_A_ICL_ENCAP, READ_ONCE(icl->encap)) ||
 		      nla_put_u32(skb, MCLAG_A_ICL_BLOCKED, READ_ONCE(icl->blocked)) ||
 		      nla_put_u32(skb, MCLAG_A_ICL_RING, READ_ONCE(icl->ring)) ||
-		      nla_put_u32(skb, MCLAG_A_ICL_HEARTBEAT, READ_ONCE(icl->heartbeat)) ||
+		      nla_put_u32(skb, MCLAG_A_ICL_HEARTBEAT, READ_ONCE(icl->heartbeat.interval)) ||
 		      nla_put_u32(skb, MCLAG_A_ICL_ALIVE, READ_ONCE(icl->alive)) ||
-		      nla_put_u32(skb, MCLAG_A_ICL_PEER_FLAGS, READ_ONCE(icl->peer_flags)) ||
-		      put_counter(skb, MCLAG_A_ICL_DROP_FORGED, &icl->drop_forged) ||
-		      put_counter(skb, MCLAG_A_ICL_DROP_UNKNOWN, &icl->drop_unknown) ||
-		      put_counter(skb, MCLAG_A_ICL_DROP_BLOCKED, &icl->drop_blocked));
+		      nla_put_u32(skb, MCLAG_A_ICL_PEER_FLAGS,
+				  READ_ONCE(icl->heartbeat.peer.flags)) ||
+		      put_icl_counts(skb, icl) || put_icl_fault(skb, icl));
 }
 
 int mclag_group_get_doit(struct sk_buff *request, struct genl_info *info)

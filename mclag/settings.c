@@ -1,6 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A group's settings, to and from netlink attributes. */
-#include "private.h"
+#include <linux/etherdevice.h>
+
+#include "main.h"
+#include "settings.h"
+
+const struct mclag_config mclag_default_config = {
+	.min_links = MCLAG_DEFAULT_MIN_LINKS,
+	.hold_time = MCLAG_DEFAULT_HOLD_TIME,
+	.damp.penalty = MCLAG_DEFAULT_DAMP_PENALTY,
+	.damp.flaps = MCLAG_DEFAULT_DAMP_FLAPS,
+	.damp.max = MCLAG_DEFAULT_DAMP_MAX,
+	.hop_limit = MCLAG_DEFAULT_HOP_LIMIT,
+};
 
 struct setting {
 	const char *name;
@@ -17,11 +29,11 @@ static const struct setting settings[] = {
 	SETTING(MIN_LINKS, "min-links", min_links, 1, MCLAG_MAX_MEMBERS),
 	SETTING(HOLD_TIME, "hold-time", hold_time, 0, MCLAG_MAX_TIME),
 	SETTING(DAMP_PENALTY, "damp-penalty", damp.penalty, 0, MCLAG_MAX_TIME),
-	SETTING(DAMP_FLAPS, "damp-flaps", damp.flaps, 0, 1000),
+	SETTING(DAMP_FLAPS, "damp-flaps", damp.flaps, 0, MCLAG_MAX_DAMP_FLAPS),
 	SETTING(DAMP_MAX, "damp-max", damp.max, 0, MCLAG_MAX_TIME),
 	SETTING(HOP_LIMIT, "hop-limit", hop_limit, 1, MCLAG_MAX_HOPS),
 	SETTING(HOLD, "hold", hold, 0, MCLAG_HOLD_MISMATCH),
-	SETTING(LACP_NODE, "lacp-node", lacp_node, 0, 2047),
+	SETTING(LACP_NODE, "lacp-node", lacp_node, 0, MCLAG_MAX_LACP_NODE),
 	SETTING(LACP_FALLBACK, "lacp-fallback", lacp_fallback, 0, 1),
 	SETTING(PASS_FLOODS, "pass-floods", pass_floods, 0, 1),
 	SETTING(YIELD_FLOODS, "yield-floods", yield_floods, 0, 1),

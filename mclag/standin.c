@@ -5,7 +5,9 @@
 #include <linux/ethtool.h>
 #include <linux/netpoll.h>
 
-#include "private.h"
+#include "check.h"
+#include "standin.h"
+#include "tx.h"
 
 /* Everything, so that the bond keeps all its offloads. Frames are finished by
  * the member or the ICL that they really leave by.
@@ -16,10 +18,7 @@
 
 static int standin_init(struct net_device *dev)
 {
-	struct mclag_group *group = netdev_priv(dev);
-
-	group->stats = alloc_percpu(struct mclag_stats);
-	return group->stats ? 0 : -ENOMEM;
+	return mclag_group_init(netdev_priv(dev));
 }
 
 static void standin_uninit(struct net_device *dev)
@@ -29,11 +28,7 @@ static void standin_uninit(struct net_device *dev)
 
 static void standin_free(struct net_device *dev)
 {
-	struct mclag_group *group = netdev_priv(dev);
-
-	/* The last frames may have queued it again. */
-	cancel_delayed_work_sync(&group->monitor);
-	free_percpu(group->stats);
+	mclag_group_destroy(netdev_priv(dev));
 }
 
 /* The egress hook has taken every frame that passed it; a few ways in do not. */
@@ -47,9 +42,16 @@ static netdev_tx_t standin_xmit(struct sk_buff *skb, struct net_device *dev)
 	}
 
 	rcu_read_lock();
-	mclag_steer(netdev_priv(dev), skb);
+	if (mclag_standin_egress(netdev_priv(dev), skb, NULL) == NF_DROP)
+		kfree_skb(skb);
 	rcu_read_unlock();
 	return NETDEV_TX_OK;
+}
+
+/* Some kernels' bonding calls this on any slave, without asking whether it is there. */
+static int standin_xdp_xmit(struct net_device *dev, int n, struct xdp_frame **frames, u32 flags)
+{
+	return -EOPNOTSUPP;
 }
 
 static int standin_get_iflink(const struct net_device *dev)
@@ -69,6 +71,7 @@ static const struct net_device_ops standin_ops = {
 	.ndo_init = standin_init,
 	.ndo_uninit = standin_uninit,
 	.ndo_start_xmit = standin_xmit,
+	.ndo_xdp_xmit = standin_xdp_xmit,
 	.ndo_get_iflink = standin_get_iflink,
 	.ndo_get_stats64 = dev_get_tstats64,
 	.ndo_set_mac_address = eth_mac_addr,
@@ -113,12 +116,12 @@ static void standin_setup(struct net_device *dev)
 	netif_set_tso_max_size(dev, GSO_MAX_SIZE);
 	netdev_set_lltx(dev);
 	netdev_set_netns_immutable(dev);
-	mclag_group_init(netdev_priv(dev), dev);
 }
 
-static int standin_newlink(struct net *src_net, struct net_device *dev, struct nlattr *tb[],
-			   struct nlattr *data[], struct netlink_ext_ack *extack)
+static int standin_create(struct net *src_net, struct net_device *dev, struct nlattr *tb[],
+			  struct netlink_ext_ack *extack)
 {
+	static const struct mclag_change defaults;
 	struct mclag_path_list list = { .reach = { true }, .count = 1 };
 	int err;
 
@@ -132,8 +135,11 @@ static int standin_newlink(struct net *src_net, struct net_device *dev, struct n
 		return mclag_refuse(extack, -ENODEV, "the ICL does not exist");
 
 	err = mclag_check_group(NULL, &list, extack);
-	return err ?: mclag_group_register(netdev_priv(dev), dev->group, &list, extack);
+	return err ?: mclag_group_register(dev, dev->group, &list, &defaults, MCLAG_BOND_UNBOUND,
+					   extack);
 }
+
+COMPAT_NEWLINK(standin_newlink, standin_create)
 
 struct rtnl_link_ops mclag_link_ops __read_mostly = {
 	.kind = MCLAG_FAMILY_NAME,

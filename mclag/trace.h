@@ -7,7 +7,7 @@
 
 #include <linux/tracepoint.h>
 
-#include "private.h"
+#include "member.h"
 
 TRACE_DEFINE_ENUM(MCLAG_STATE_STANDBY);
 TRACE_DEFINE_ENUM(MCLAG_STATE_JOINING);
@@ -23,8 +23,8 @@ TRACE_EVENT(mclag_group_state,
 			     __field(u8, cause)),
 	    TP_fast_assign(__entry->netns = group->mn->net->ns.inum;
 			   __entry->group = group->id;
-			   __entry->state = group->fsm.state;
-			   __entry->cause = group->fsm.cause;),
+			   __entry->state = group->monitor.fsm.state;
+			   __entry->cause = group->monitor.fsm.cause;),
 	    TP_printk("netns=%u group=%u state=%s cause=%u", __entry->netns, __entry->group,
 		      __print_symbolic(__entry->state,
 				       { MCLAG_STATE_STANDBY, "standby" },
@@ -44,7 +44,7 @@ TRACE_EVENT(mclag_member_state,
 	    TP_fast_assign(__entry->netns = member->group->mn->net->ns.inum;
 			   __entry->ifindex = member->dev->ifindex;
 			   __entry->group = member->group->id;
-			   __entry->state = member->state;),
+			   __entry->state = member->watch.state;),
 	    TP_printk("netns=%u group=%u ifindex=%d state=%u", __entry->netns, __entry->group,
 		      __entry->ifindex, __entry->state)
 );

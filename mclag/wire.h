@@ -5,72 +5,78 @@
 #ifndef MCLAG_WIRE_H
 #define MCLAG_WIRE_H
 
-/* A mark is three VLAN tags, which GSO and the flow dissector step over:
- *
- *	0x88a8	PCP:3 DEI:1 0xfff:12	a VID that no host may send
- *	0x8100	group:16		0: for the PEs' own stacks
- *	0x8100	hops:4 VID:12		0 hops: a beacon; VID 0: a plain bridge
- *
- * The first rides in the skb's metadata; struct mclag_tags is what follows
- * the second one's TPID.
+/* A mark stands in the place of a frame's EtherType, behind its addresses and
+ * its outer VLAN tag. Cards see an ordinary frame of a protocol that they do not know.
  */
-#define MCLAG_MARK_VID		0xfff
-#define MCLAG_MARK_SHIFT	12
+#define MCLAG_MARK_PROTO	0x88b6
+#define MCLAG_MARK_VERSION	2
 
 /* The mark, and a tag of the frame's own that the bond's MTU did not count. */
 #define MCLAG_MARK_ROOM		16
 
-struct mclag_tags {
-	__be16 group;
-	__be16 tpid;
-	__be16 hops_vid;
-	__be16 proto;
+enum mclag_kind {
+	MCLAG_KIND_GROUP,	/* for one group alone */
+	MCLAG_KIND_FLOOD,	/* for everyone but the groups */
+	MCLAG_KIND_RETURNED,	/* came plain, and could not be placed */
+	MCLAG_KIND_GATEWAY,	/* for the PEs' own stacks */
+	MCLAG_KIND_HEARTBEAT,	/* beacons from here on: module to module */
+	MCLAG_KIND_DEAD_END,
+	MCLAG_KIND_WAY_ON,
 };
 
 struct mclag_mark {
-	u16 group;
-	u16 vid;
+	enum mclag_kind kind;
 	u8 hops;
-	u8 priority;	/* PCP and DEI */
+	u16 group;
+	u16 tci;	/* the frame's priority, and its VLAN or 0 on a plain bridge */
 };
 
-static inline bool mclag_tag_is_mark(__be16 tpid, u16 tci)
-{
-	return tpid == htons(ETH_P_8021AD) && (tci & MCLAG_MARK_VID) == MCLAG_MARK_VID;
-}
-
-/* Returns the first tag's TCI. */
-static inline u16 mclag_mark_encode(const struct mclag_mark *mark, __be16 proto,
-				    struct mclag_tags *tags)
-{
-	tags->group = htons(mark->group);
-	tags->tpid = htons(ETH_P_8021Q);
-	tags->hops_vid = htons(mark->hops << MCLAG_MARK_SHIFT | mark->vid);
-	tags->proto = proto;
-	return mark->priority << MCLAG_MARK_SHIFT | MCLAG_MARK_VID;
-}
-
-static inline bool mclag_mark_decode(struct mclag_mark *mark, u16 first_tci,
-				     const struct mclag_tags *tags)
-{
-	mark->group = ntohs(tags->group);
-	mark->vid = ntohs(tags->hops_vid) & MCLAG_MARK_VID;
-	mark->hops = ntohs(tags->hops_vid) >> MCLAG_MARK_SHIFT;
-	mark->priority = first_tci >> MCLAG_MARK_SHIFT;
-	return tags->tpid == htons(ETH_P_8021Q) && mark->vid != MCLAG_MARK_VID;
-}
-
-/* Module to module, behind a mark with no hops. With group 0 it is a
- * heartbeat; otherwise it says whether the sender is a dead end for the group.
- */
-#define MCLAG_BEACON_PROTO	0x88b6
-#define MCLAG_BEACON_VERSION	1
-
-struct mclag_beacon {
+/* What follows MCLAG_MARK_PROTO. */
+struct mclag_mark_header {
 	u8 version;
-	u8 flags;	/* enum mclag_beat, or 1 for a dead end */
+	u8 kind;
+	u8 hops;
+	u8 reserved;
+	__be16 group;
+	__be16 group_set;	/* must be 0; kept for one copy that serves several groups */
+	__be16 tci;
+	__be16 proto;		/* the frame's own */
+};
+
+/* Leaves @header->proto as it is. */
+static inline void mclag_mark_encode(const struct mclag_mark *mark,
+				     struct mclag_mark_header *header)
+{
+	header->version = MCLAG_MARK_VERSION;
+	header->kind = mark->kind;
+	header->hops = mark->hops;
+	header->reserved = 0;
+	header->group = htons(mark->group);
+	header->group_set = 0;
+	header->tci = htons(mark->tci);
+}
+
+static inline bool mclag_mark_decode(struct mclag_mark *mark,
+				     const struct mclag_mark_header *header)
+{
+	if (header->version != MCLAG_MARK_VERSION || header->kind > MCLAG_KIND_WAY_ON ||
+	    header->hops > MCLAG_MAX_HOPS || header->group_set)
+		return false;
+	mark->kind = header->kind;
+	mark->hops = header->hops;
+	mark->group = ntohs(header->group);
+	mark->tci = ntohs(header->tci);
+	return true;
+}
+
+/* The payload behind a mark of MCLAG_KIND_HEARTBEAT. */
+struct mclag_beat_body {
+	u8 flags;		/* enum mclag_beat */
+	u8 link;		/* the number of the link that it is sent on */
+	__be16 serial;
+	__be16 interval;	/* as configured */
+	__be32 heard;		/* a bit for each of the receiver's links that is heard */
 	__be64 rank;
-	__be16 heartbeat;	/* as configured */
 } __packed;
 
 #define MCLAG_LACP_SYNC		0x08

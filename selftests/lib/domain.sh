@@ -197,10 +197,11 @@ session_stat()
 	says "\"$2\":([0-9]+)" ctl "pe$1" -j -s peer show && echo "${BASH_REMATCH[1]}"
 }
 
-# measured EVENT: verify_lossy, with the worst stream's outage as a comment
+# measured EVENT MOST-MS: verify, for an event that may cost an outage of that length.
+# The worst stream's is printed.
 measured()
 {
-	verify_lossy "$1"
+	verify "$1" $(($2 * RATE / 1000))
 	echo "# outage: $1, ${T[pes]} PEs: $((LOST * 1000 / RATE)) ms ($LOST frames at $RATE/s)"
 }
 

@@ -95,6 +95,7 @@ spawn()
 	local name=$1
 
 	shift
+	: >> "$WORK/$name.log"
 	"$@" >> "$WORK/$name.log" 2>&1 &
 	PIDS[$name]=$!
 }
@@ -118,8 +119,10 @@ reap_all()
 	done
 }
 
+# logged NAME PATTERN. A missing log fails the test, even under "not".
 logged()
 {
+	[[ -e $WORK/$1.log ]] || fail "there is no log $1" || return
 	grep -qE -- "$2" "$WORK/$1.log"
 }
 

@@ -155,6 +155,7 @@ verify()
 	LOST=0 EARLY=0
 	flow
 	probe report || return
+	((${#ANSWER[@]})) || fail "$1: there is no stream to judge"
 	for line in "${ANSWER[@]}"; do
 		read -r name tap sent got doubled mangled vid early <<< "$line"
 		[[ " $UNJUDGED " != *" $tap "* ]] || continue

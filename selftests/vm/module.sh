@@ -25,7 +25,7 @@ find "$out" -xtype l -delete
 ln -sf "$from"/{Kbuild,include} "$out"
 ln -sf "$from"/mclag/*.{c,h,mk} "$out/mclag"
 ln -sf "$from"/kunit/{Kbuild,*.c} "$out/kunit"
-"$VM/lab.sh" make -s -C "$kernel/build" M="$out" -j"$(nproc)" "$@" modules 2>&1 |
+"$VM/lab.sh" make -s -C "$kernel/build" M="$out" -j"$(nproc)" MCLAG_ONE_UNIT=1 "$@" modules 2>&1 |
 	sed '/^Skipping BTF generation/d' >&2
 
 [ -e "$kernel/vmlinuz" ] || exit 0

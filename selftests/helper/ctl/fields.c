@@ -22,6 +22,7 @@ static const struct field member_fields[] = {
 	{ "ifname", MCLAG_A_MEMBER_IFNAME, FIELD_STR },
 	{ "state", MCLAG_A_MEMBER_STATE, FIELD_ENUM, 0, member_state_names },
 	{ "flaps", MCLAG_A_MEMBER_FLAPS, FIELD_UINT },
+	{ "keeps_link", MCLAG_A_MEMBER_KEEPS_LINK, FIELD_BOOL, FIELD_DETAIL },
 	{ "damp_left", MCLAG_A_MEMBER_DAMP_LEFT, FIELD_UINT, FIELD_DETAIL },
 	{ "partner_system", MCLAG_A_MEMBER_PARTNER_SYSTEM, FIELD_MAC, FIELD_DETAIL },
 	{ "partner_key", MCLAG_A_MEMBER_PARTNER_KEY, FIELD_UINT, FIELD_DETAIL },
@@ -40,6 +41,7 @@ static const struct field stats_fields[] = {
 	{ "drop_mtu", MCLAG_A_STATS_DROP_MTU },
 	{ "drop_no_memory", MCLAG_A_STATS_DROP_NO_MEMORY },
 	{ "drop_no_lacp", MCLAG_A_STATS_DROP_NO_LACP },
+	{ "drop_held", MCLAG_A_STATS_DROP_HELD },
 	{}
 };
 
@@ -73,11 +75,14 @@ const struct field group_fields[] = {
 const struct field icl_fields[] = {
 	{ "ifname", MCLAG_A_ICL_IFNAME, FIELD_STR },
 	{ "alive", MCLAG_A_ICL_ALIVE, FIELD_BOOL },
+	{ "fault", MCLAG_A_ICL_FAULT, FIELD_STR },
 	{ "encap", MCLAG_A_ICL_ENCAP, FIELD_ENUM, FIELD_SETTABLE, encap_names },
 	{ "blocked", MCLAG_A_ICL_BLOCKED, FIELD_BOOL, FIELD_SETTABLE },
 	{ "ring", MCLAG_A_ICL_RING, FIELD_BOOL },
 	{ "heartbeat", MCLAG_A_ICL_HEARTBEAT, FIELD_UINT, FIELD_SETTABLE },
+	{ "plain", MCLAG_A_ICL_PEER_FLAGS, FIELD_PLAIN, FIELD_DETAIL },
 	{ "peer_attended", MCLAG_A_ICL_PEER_FLAGS, FIELD_ATTENDED, FIELD_DETAIL },
+	{ "returned", MCLAG_A_ICL_RETURNED, FIELD_UINT, FIELD_STAT },
 	{ "drop_forged", MCLAG_A_ICL_DROP_FORGED, FIELD_UINT, FIELD_STAT },
 	{ "drop_unknown", MCLAG_A_ICL_DROP_UNKNOWN, FIELD_UINT, FIELD_STAT },
 	{ "drop_blocked", MCLAG_A_ICL_DROP_BLOCKED, FIELD_UINT, FIELD_STAT },
@@ -102,6 +107,8 @@ static void set_scalar(struct json_object *object, const struct field *field,
 		json_set_bool(object, field->key, nl_uint(attr));
 	else if (field->type == FIELD_ATTENDED)
 		json_set_bool(object, field->key, nl_uint(attr) & MCLAG_BEAT_ATTENDED);
+	else if (field->type == FIELD_PLAIN)
+		json_set_bool(object, field->key, nl_uint(attr) & MCLAG_BEAT_TAKES_PLAIN);
 	else if (field->type == FIELD_ENUM)
 		json_set_str(object, field->key, name_of(field->table, nl_uint(attr)));
 	else if (field->type == FIELD_STR)

@@ -177,9 +177,15 @@ struct json_object *overview_gather(u8 omit)
 	if (!attended)
 		judge(overview, HEALTH_DEGRADED,
 		      "mclagd is not running; this is the kernel's state");
+
+	/* First: it is the cause of whatever the peers' state then shows. */
+	json_set(overview, "icls", icls_gather(omit));
+	json_for_each(icl, json_get(overview, "icls"))
+		if (json_get(icl, "fault"))
+			judge(overview, json_bool(icl, "alive") ? HEALTH_DEGRADED : HEALTH_CRITICAL,
+			      "ICL %s: %s", json_str(icl, "ifname"), json_str(icl, "fault"));
 	judge_domain(overview);
 
-	json_set(overview, "icls", icls_gather(omit));
 	json_for_each(icl, json_get(overview, "icls"))
 		if (!json_bool(icl, "alive"))
 			judge(overview, attended ? HEALTH_DEGRADED : HEALTH_CRITICAL,

@@ -13,7 +13,7 @@ const char *const cause_names[] = {
 
 const char *const member_state_names[] = {
 	"usable", "dampened", "fallback", "held", "no-carrier", "no-partner", "not-collecting",
-	"inactive", NULL
+	"inactive", "looped", NULL
 };
 
 const char *const hold_names[] = {

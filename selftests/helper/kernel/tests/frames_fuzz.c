@@ -3,6 +3,7 @@
 #include <arpa/inet.h>
 #include <assert.h>
 #include <linux/if_ether.h>
+#include <linux/mclag.h>
 
 #include "common/tests/fuzzer.h"
 #include "common/wire.h"
@@ -12,16 +13,17 @@
 
 static void fuzz_mark(struct reader input)
 {
-	struct mclag_tags tags, again;
-	u16 tci = get_u16(&input);
+	struct mclag_mark_header header, again;
 	struct mclag_mark mark;
 
-	get_bytes(&input, &tags, sizeof(tags));
-	if (!mclag_tag_is_mark(htons(ETH_P_8021AD), tci) || !mclag_mark_decode(&mark, tci, &tags))
+	get_bytes(&input, &header, sizeof(header));
+	if (!mclag_mark_decode(&mark, &header))
 		return;
-	assert(mark.hops <= MCLAG_MAX_HOPS && mark.vid < 4095);
-	assert(mclag_mark_encode(&mark, tags.proto, &again) == tci);
-	assert(!memcmp(&tags, &again, sizeof(tags)));
+	assert(mark.hops <= MCLAG_MAX_HOPS && mark.kind <= MCLAG_KIND_WAY_ON);
+	again.proto = header.proto;
+	mclag_mark_encode(&mark, &again);
+	again.reserved = header.reserved;
+	assert(!memcmp(&header, &again, sizeof(header)));
 }
 
 static void fuzz_lacpdu(struct reader input)

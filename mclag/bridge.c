@@ -6,11 +6,12 @@
  * untagged on the port. Usually there is one such VLAN. Where there are more,
  * and only there, each frame's tag is noted as it enters the bridge.
  */
-#include <linux/if_bridge.h>
 #include <linux/jhash.h>
 #include <linux/netfilter_bridge.h>
 
-#include "private.h"
+#include "bridge.h"
+#include "gateway.h"
+#include "group.h"
 
 /**
  * struct mclag_bridge - the master of an ICL
@@ -28,21 +29,42 @@ struct mclag_bridge {
 	struct rcu_head rcu;
 };
 
-/* The frame that this CPU is bridging. Its clones share @head. */
+/* The frame that a task is bridging. Its clones share @head. */
 struct entry_note {
+	const struct task_struct *task;
 	const void *head;
 	int ifindex;
 	__be16 tpid;
 	u16 vid;
 };
 
-static DEFINE_PER_CPU(struct entry_note, last_entry);
+/* On PREEMPT_RT, one task that is bridging can preempt another. */
+#define ENTRY_NOTES	(IS_ENABLED(CONFIG_PREEMPT_RT) ? 8 : 1)
+
+struct entry_notes {
+	struct entry_note notes[ENTRY_NOTES];
+	unsigned int oldest;
+};
+
+static DEFINE_PER_CPU(struct entry_notes, entries);
+
+static struct entry_note *own_note(struct entry_notes *cpu)
+{
+	unsigned int i;
+
+	for (i = 0; i < ENTRY_NOTES; i++)
+		if (cpu->notes[i].task == current)
+			return &cpu->notes[i];
+	return NULL;
+}
 
 static unsigned int note_entry(void *priv, struct sk_buff *skb, const struct nf_hook_state *state)
 {
-	struct entry_note *note = get_cpu_ptr(&last_entry);
+	struct entry_notes *cpu = get_cpu_ptr(&entries);
+	struct entry_note *note = own_note(cpu) ?: &cpu->notes[cpu->oldest++ % ENTRY_NOTES];
 	u16 tci = 0;
 
+	note->task = current;
 	note->head = skb->head;
 	note->ifindex = skb->dev->ifindex;
 	if (skb_vlan_tag_present(skb)) {
@@ -53,7 +75,7 @@ static unsigned int note_entry(void *priv, struct sk_buff *skb, const struct nf_
 		tci = ntohs(skb_vlan_eth_hdr(skb)->h_vlan_TCI);
 	}
 	note->vid = tci & VLAN_VID_MASK;
-	put_cpu_ptr(&last_entry);
+	put_cpu_ptr(&entries);
 	return NF_ACCEPT;
 }
 
@@ -70,11 +92,11 @@ static __be16 bridge_tpid(const struct net_device *bridge)
 /* 0 if the frame was queued since, or copied. */
 static u16 noted_vlan(const struct net_device *port, __be16 tpid, const struct sk_buff *skb)
 {
-	const struct entry_note *note = raw_cpu_ptr(&last_entry);
+	const struct entry_note *note = own_note(raw_cpu_ptr(&entries));
 	struct net_device *entry;
 	u16 vid = 0;
 
-	if (note->head != skb->head)
+	if (!note || note->head != skb->head)
 		return 0;
 	if (note->vid && note->tpid == tpid)
 		return note->vid;
@@ -92,9 +114,9 @@ static bool is_untagged(const struct net_device *port, u16 vid)
 	       info.flags & BRIDGE_VLAN_INFO_UNTAGGED;
 }
 
-/* The VLAN of a frame that the bridge has sent to @port; 0 on a plain bridge. */
-u16 mclag_vlan_of(struct net_device *port, const struct mclag_vlans *vlans,
-		  const struct sk_buff *skb)
+/* Of a frame that the bridge has sent to @port. */
+u16 mclag_tci_sent(struct net_device *port, const struct mclag_vlans *vlans,
+		   const struct sk_buff *skb)
 {
 	__be16 tpid = bridge_tpid(mclag_bridge_of(port));
 	u16 vid;
@@ -102,7 +124,7 @@ u16 mclag_vlan_of(struct net_device *port, const struct mclag_vlans *vlans,
 	if (!tpid)
 		return 0;
 	if (skb_vlan_tag_present(skb))
-		return skb_vlan_tag_get_id(skb);
+		return skb_vlan_tag_get(skb);
 	if (READ_ONCE(vlans->ambiguous)) {
 		vid = noted_vlan(port, tpid, skb);
 		if (is_untagged(port, vid))
@@ -111,27 +133,58 @@ u16 mclag_vlan_of(struct net_device *port, const struct mclag_vlans *vlans,
 	return READ_ONCE(vlans->native);
 }
 
-/* Tags a frame as the bridge would for @port. False if it would not send it. */
-bool mclag_vlan_tag_for(struct net_device *port, struct sk_buff *skb, u16 vid, u8 priority)
+/* Of a frame that @port has received. Negative if the bridge would drop it, or if
+ * it has a tag that is not the bridge's kind.
+ */
+int mclag_tci_received(struct net_device *port, const struct sk_buff *skb)
 {
+	u16 tci = skb_vlan_tag_present(skb) ? skb_vlan_tag_get(skb) : 0;
 	__be16 tpid = bridge_tpid(mclag_bridge_of(port));
 	struct bridge_vlan_info info;
+	u16 pvid = 0;
 
-	if (!tpid || !vid)
-		return !tpid && !vid;
-	if (br_vlan_get_info_rcu(port, vid, &info))
+	if (!tpid)
+		return 0;
+	if (skb_vlan_tag_present(skb) && skb->vlan_proto != tpid)
+		return -EPROTO;
+	if (tci & VLAN_VID_MASK)
+		return br_vlan_get_info_rcu(port, tci & VLAN_VID_MASK, &info) ?: tci;
+	br_vlan_get_pvid_rcu(port, &pvid);
+	return pvid ? tci | pvid : -ENOENT;
+}
+
+/* Tags a frame as the bridge would for @port. False if it would not send it. */
+bool mclag_tag_for(struct net_device *port, struct sk_buff *skb, u16 tci)
+{
+	__be16 tpid = bridge_tpid(mclag_bridge_of(port));
+	u16 vid = tci & VLAN_VID_MASK;
+	struct bridge_vlan_info info;
+
+	if (!vid)
+		return !tpid;
+	__vlan_hwaccel_clear_tag(skb);
+	if (!tpid || br_vlan_get_info_rcu(port, vid, &info))
 		return false;
-	if (info.flags & BRIDGE_VLAN_INFO_UNTAGGED)
-		__vlan_hwaccel_clear_tag(skb);
-	else
-		__vlan_hwaccel_put_tag(skb, tpid, priority << MCLAG_MARK_SHIFT | vid);
+	if (!(info.flags & BRIDGE_VLAN_INFO_UNTAGGED))
+		__vlan_hwaccel_put_tag(skb, tpid, tci);
 	return true;
+}
+
+/* For a frame that is tagged for @port: whether a bridge like ours at the far end
+ * would find it in the same VLAN.
+ */
+bool mclag_tci_survives(struct net_device *port, const struct sk_buff *skb, u16 tci)
+{
+	if (!(tci & VLAN_VID_MASK) || skb_vlan_tag_present(skb))
+		return true;
+	return !eth_type_vlan(skb_eth_hdr(skb)->h_proto) &&
+	       mclag_tci_received(port, skb) == (tci & VLAN_VID_MASK);
 }
 
 /* Where the bridge of @port has @addr. br_fdb_find_port() needs RTNL; this is
  * the same lookup under RCU.
  */
-const struct net_device *mclag_fdb_port(struct net_device *port, const u8 *addr, u16 vid)
+struct net_device *mclag_fdb_port(struct net_device *port, const u8 *addr, u16 tci)
 {
 	struct net_device *bridge = mclag_bridge_of(port);
 	struct net_device_path_ctx ctx = { .dev = bridge, .num_vlans = 1 };
@@ -140,9 +193,11 @@ const struct net_device *mclag_fdb_port(struct net_device *port, const u8 *addr,
 	if (!bridge || is_multicast_ether_addr(addr))
 		return NULL;
 	ether_addr_copy(ctx.daddr, addr);
-	ctx.vlan[0].id = vid;
+	ctx.vlan[0].id = tci & VLAN_VID_MASK;
 	ctx.vlan[0].proto = bridge_tpid(bridge);
-	return bridge->netdev_ops->ndo_fill_forward_path(&ctx, &path) ? NULL : ctx.dev;
+	if (bridge->netdev_ops->ndo_fill_forward_path(&ctx, &path))
+		return NULL;
+	return (struct net_device *)ctx.dev;
 }
 
 void mclag_vlans_read(struct mclag_vlans *vlans, struct net_device *port)

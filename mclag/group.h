@@ -1,0 +1,111 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef MCLAG_GROUP_H
+#define MCLAG_GROUP_H
+
+#include "monitor.h"
+#include "path.h"
+#include "settings.h"
+
+struct mclag_member;
+
+/* What has become of a group's bond. */
+enum mclag_bond_state {
+	MCLAG_BOND_UNBOUND,	/* the stand-in is in none, and stands for nothing */
+	MCLAG_BOND_MISSING,	/* deleted, or yet to be made */
+	MCLAG_BOND_DOWN,	/* or off its bridge */
+
+	/* From here on, the members may be in the CE's LAG. */
+	MCLAG_BOND_DORMANT,	/* up, but no bridge sends to it yet */
+	MCLAG_BOND_UP,
+};
+
+/**
+ * struct mclag_group_cpu - a group's share of one CPU
+ * @proxy_floods: the bridge floods nothing to the bond, so the group's copy is
+ *	made from the ICL's. Two hooks read it for one frame, and must agree.
+ * @counts: frames, by attribute
+ */
+struct mclag_group_cpu {
+	bool proxy_floods;
+	u64 counts[MCLAG_A_STATS_MAX + 1];
+};
+
+/**
+ * struct mclag_group - an MC-LAG group; the private part of its stand-in
+ * @dev: the stand-in
+ * @mn: its namespace
+ * @bond: the stand-in's master, or NULL
+ * @bond_state: of @bond
+ * @lacp: it is 802.3ad, and not a static LAG
+ * @bridged: it or the primary ICL is on a bridge, or has been
+ * @id: MC-LAG Group ID
+ * @cpu: per CPU
+ * @config: settings
+ * @slots: member.c's; which of @members are taken
+ * @members: member.c's; the bond's other slaves
+ * @paths: path.c's; the ICLs, primary first
+ * @monitor: monitor.c's
+ * @lock: guards writes to @bond_state, @config, @retuned, @vlan_text and @fault,
+ *	and what the other owners say. A bond's mode_lock nests inside it.
+ * @retuned: the settings that have been changed since mclag_group_try()
+ * @vlan_text: @vlans, for people
+ * @fault: the precondition that fails, or empty
+ * @hooks: egress of the bond and of the stand-in
+ * @vlans: of the bond
+ */
+struct mclag_group {
+	struct net_device *dev;
+	struct mclag_net *mn;
+	struct net_device __rcu *bond;
+	enum mclag_bond_state bond_state;
+	bool lacp;
+	bool bridged;
+	u16 id;
+	struct mclag_group_cpu __percpu *cpu;
+	struct mclag_config config;
+	unsigned long slots;
+	struct mclag_member __rcu *members[MCLAG_MAX_MEMBERS];
+	struct mclag_path paths[MCLAG_MAX_PATHS];
+	struct mclag_monitor monitor;
+
+	spinlock_t lock ____cacheline_aligned_in_smp;	/* see above */
+	unsigned long retuned;
+	char vlan_text[64];
+	char fault[MCLAG_WHY_LEN];
+	struct nf_hook_ops hooks[2];
+	struct mclag_vlans vlans;
+};
+
+#define mclag_count(group, what) this_cpu_inc((group)->cpu->counts[MCLAG_A_STATS_##what])
+
+/* Whether its members may be in the CE's LAG. */
+static inline bool mclag_group_is_open(const struct mclag_group *group)
+{
+	return READ_ONCE(group->bond_state) >= MCLAG_BOND_DORMANT && !READ_ONCE(group->config.hold);
+}
+
+static inline struct mclag_group *mclag_group_of_bond(const struct net_device *dev)
+{
+	return xa_load(&mclag_pernet(dev_net(dev))->bonds, dev->ifindex);
+}
+
+int mclag_group_init(struct mclag_group *group);
+void mclag_group_destroy(struct mclag_group *group);
+int mclag_group_register(struct net_device *dev, u32 id, const struct mclag_path_list *list,
+			 const struct mclag_change *change, enum mclag_bond_state state,
+			 struct netlink_ext_ack *extack);
+void mclag_group_unregister(struct mclag_group *group);
+
+int mclag_group_bind(struct mclag_group *group, struct net_device *bond);
+void mclag_group_unbind(struct mclag_group *group);
+void mclag_group_follow_bond(struct mclag_group *group, bool going_down);
+void mclag_group_read_vlans(struct mclag_group *group, struct net_device *bond);
+bool mclag_group_set_fault(struct mclag_group *group, const char *why);
+
+void mclag_group_configure(struct mclag_group *group, const struct mclag_change *change);
+void mclag_group_try(struct mclag_group *group, const struct mclag_change *change,
+		     struct mclag_change *undo);
+void mclag_group_undo(struct mclag_group *group, struct mclag_change *undo);
+bool mclag_group_follow_watchdog(struct mclag_group *group);
+
+#endif

@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Does under RTNL what cannot be done where the need arises. */
+#include "check.h"
+#include "member.h"
+#include "recheck.h"
+
+static void recheck_group(struct mclag_group *group)
+{
+	struct net_device *bond = rtnl_dereference(group->bond);
+	char why[MCLAG_WHY_LEN] = "";
+	bool news = group->vlans.stale;
+	struct mclag_member *member;
+
+	if (!group->lacp)
+		mclag_for_each_member(member, group)
+			mclag_fence_hold(member, !mclag_group_is_open(group));
+
+	/* A static bond read the stand-in's speed before it was one of its slaves. */
+	if (bond && !group->lacp && mclag_slave_has_speed(mclag_slave_of(group->dev)))
+		netdev_state_change(group->dev);
+
+	if (group->vlans.stale)
+		mclag_group_read_vlans(group, bond);
+	mclag_find_fault(group, why);
+	if (mclag_group_set_fault(group, why)) {
+		if (*why && bond)
+			netdev_warn(bond, "mclag group %u: %s\n", group->id, why);
+		news = true;
+	}
+	if (news)
+		mclag_monitor_report(group);
+}
+
+void mclag_recheck_work(struct work_struct *work)
+{
+	struct mclag_net *mn = container_of(work, struct mclag_net, recheck);
+	struct mclag_group *group;
+	struct mclag_icl *icl;
+	unsigned long id;
+
+	rtnl_lock();
+	mclag_for_each_icl(icl, mn)
+		if (icl->vlans.stale)
+			mclag_vlans_read(&icl->vlans, icl->dev);
+	xa_for_each_marked(&mn->groups, id, group, MCLAG_RECHECK) {
+		mclag_xa_assign_mark(&mn->groups, id, MCLAG_RECHECK, false);
+		recheck_group(group);
+		cond_resched();
+	}
+	if (mclag_bridges_sync(mn))
+		pr_warn_ratelimited("mclag: no memory for a bridge's hooks\n");
+	rtnl_unlock();
+}
+
+/* NULL for every group. Safe wherever bottom halves may be disabled. */
+void mclag_recheck_later(struct mclag_net *mn, struct mclag_group *group)
+{
+	unsigned long id;
+
+	if (group)
+		mclag_xa_assign_mark(&mn->groups, group->id, MCLAG_RECHECK, true);
+	else
+		xa_for_each(&mn->groups, id, group)
+			mclag_xa_assign_mark(&mn->groups, id, MCLAG_RECHECK, true);
+	schedule_work(&mn->recheck);
+}

@@ -1,0 +1,428 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A frame's way out, from the bridge down:
+ *
+ * 1. mclag_bond_egress(), before the bond: split horizon. A frame that the bond
+ *    would drop is steered at once.
+ * 2. mclag_member_egress() or mclag_standin_egress(), on the slave that the bond
+ *    chose. If that cannot carry it, the frame is steered. Doing so here leaves
+ *    the bond's tc and qdisc in force.
+ * 3. steer() picks another member or an ICL, from live state.
+ * 4. redirect() puts it on that ICL, plain or marked.
+ *
+ * A healthy frame passes 1 and 2 with a few loads and no shared store.
+ * mclag_icl_egress() sees what the bridge itself sends to an ICL.
+ */
+#include "hash.h"
+#include "member.h"
+#include "note.h"
+#include "tx.h"
+#include "unicast.h"
+
+static unsigned int steer(struct mclag_group *group, struct sk_buff *skb, int slot);
+static void redirect(struct mclag_group *group, struct mclag_icl *icl, struct sk_buff *skb,
+		     u16 tci);
+
+#define drop(group, skb, why)			\
+	do {					\
+		mclag_count(group, why);	\
+		kfree_skb(skb);			\
+	} while (0)
+
+static unsigned int filter(struct mclag_group *group, struct sk_buff *skb)
+{
+	mclag_count(group, FILTERED);
+	consume_skb(skb);
+	return NF_STOLEN;
+}
+
+static enum mclag_traffic classify(struct mclag_group *group, struct net_device *bond,
+				   const struct sk_buff *skb)
+{
+	u16 tci = mclag_tci_sent(bond, &group->vlans, skb);
+	const struct ethhdr *eth = skb_eth_hdr(skb);
+
+	if (!netif_is_bridge_port(bond) || mclag_fdb_port(bond, eth->h_dest, tci) == bond)
+		return MCLAG_TRAFFIC_KNOWN;
+	if (mclag_fdb_port(bond, eth->h_source, tci) == bond)
+		return MCLAG_TRAFFIC_ECHO;
+	return MCLAG_TRAFFIC_FLOOD;
+}
+
+static bool horizon_passes(struct mclag_group *group, struct net_device *bond,
+			   const struct sk_buff *skb)
+{
+	const struct mclag_icl *from = mclag_icl_find(group->mn, skb->skb_iif);
+
+	if (likely(!from))
+		return mclag_note_of(skb) != MCLAG_NOTE_FLOOD;
+	return READ_ONCE(from->encap) == MCLAG_ENCAP_NONE &&
+	       mclag_plain_wire_passes(classify(group, bond, skb),
+				       READ_ONCE(group->config.pass_floods));
+}
+
+unsigned int mclag_bond_egress(void *priv, struct sk_buff *skb, const struct nf_hook_state *state)
+{
+	struct net_device *bond = state->out;
+	struct mclag_group *group = priv;
+
+	if (!horizon_passes(group, bond, skb))
+		return filter(group, skb);
+
+	if (unlikely(this_cpu_read(group->cpu->proxy_floods))) {
+		/* The ICL's hook has begun to make the copies, or not yet stopped. */
+		if (mclag_note_of(skb) != MCLAG_NOTE_SERVED &&
+		    classify(group, bond, skb) != MCLAG_TRAFFIC_KNOWN)
+			return filter(group, skb);
+		if (!mclag_group_is_open(group))
+			return steer(group, skb, MCLAG_CHOICE_NONE);
+	}
+	if (likely(mclag_bond_will_xmit(bond, group->dev)))
+		return NF_ACCEPT;
+	if (READ_ONCE(group->monitor.fallback) >= 0 && mclag_bond_has_tx_slave(bond))
+		return NF_ACCEPT;
+	return steer(group, skb, MCLAG_CHOICE_NONE);
+}
+
+/* No flow is shared with an ICL or left to the peer. */
+static bool uses_members_only(const struct mclag_group *group)
+{
+	return READ_ONCE(group->monitor.fsm.state) == MCLAG_STATE_STANDBY &&
+	       READ_ONCE(group->config.min_links) == 1 && !READ_ONCE(group->config.yield_floods);
+}
+
+static bool may_keep_frames(const struct mclag_member *member)
+{
+	return uses_members_only(member->group) && !READ_ONCE(member->watch.damped) &&
+	       mclag_member_works(member);
+}
+
+unsigned int mclag_member_egress(void *priv, struct sk_buff *skb, const struct nf_hook_state *state)
+{
+	struct mclag_member *member = priv;
+	struct mclag_group *group = member->group;
+
+	if (mclag_is_slow_protocol(skb) && READ_ONCE(group->lacp))
+		return mclag_lacp_transmit(member, skb);
+	if (likely(may_keep_frames(member)) || mclag_is_own_link_local(skb))
+		return NF_ACCEPT;
+	return steer(group, skb, member->slot);
+}
+
+/* That member's hook sees it next, and agrees unless something has changed again. */
+static unsigned int repair(struct mclag_member *member, struct sk_buff *skb)
+{
+	mclag_count(member->group, REPAIRED);
+	skb->dev = member->dev;
+	dev_queue_xmit(skb);
+	return NF_STOLEN;
+}
+
+/* For a frame that the bond gave to no member: where it goes while all work. */
+static struct mclag_member *hashed_member(const struct mclag_group *group, struct sk_buff *skb)
+{
+	unsigned long slots = READ_ONCE(group->slots);
+	u32 nth = 0;
+
+	if (!slots)
+		return NULL;
+	if (!is_power_of_2(slots))
+		nth = reciprocal_scale(mclag_hash_flow(skb), hweight_long(slots));
+	return rcu_dereference(group->members[fns(slots, nth)]);
+}
+
+unsigned int mclag_standin_egress(void *priv, struct sk_buff *skb,
+				  const struct nf_hook_state *state)
+{
+	struct mclag_group *group = priv;
+	struct mclag_member *member;
+
+	/* The bond's LACPDUs for the stand-in: there is nobody to hear them. */
+	if (mclag_is_slow_protocol(skb)) {
+		consume_skb(skb);
+		return NF_STOLEN;
+	}
+
+	/* balance-xor hashes healthy flows here too. */
+	member = uses_members_only(group) ? hashed_member(group, skb) : NULL;
+	if (member && may_keep_frames(member) && !skb_shared(skb))
+		return repair(member, skb);
+	return steer(group, skb, MCLAG_CHOICE_NONE);
+}
+
+/* The monitor learns here what no event has told it yet: RTNL may be busy. */
+static void notice_shortage(struct mclag_group *group, const struct mclag_view *view)
+{
+	if (!view->working && READ_ONCE(group->monitor.forwarding))
+		mclag_monitor_kick(group);
+}
+
+static void icl_xmit(struct mclag_icl *icl, struct sk_buff *skb)
+{
+	mclag_note_set(skb, MCLAG_NOTE_FOR_ICL, 0);
+	skb->dev = icl->dev;
+	dev_queue_xmit(skb);
+}
+
+/* For a frame that is tagged for the ICL, and fits. False if memory ran out. */
+bool mclag_tx_marked(struct mclag_icl *icl, struct sk_buff *skb, const struct mclag_mark *mark)
+{
+	struct sk_buff *segments, *next;
+	bool whole;
+
+	/* Queues, qdiscs and links find the flow by this; they could not after marking. */
+	skb_get_hash(skb);
+	segments = mclag_skb_finish(skb);
+	whole = segments;
+	skb_list_walk_safe(segments, skb, next) {
+		skb_mark_not_on_list(skb);
+		if (mclag_skb_mark(skb, mark)) {
+			icl_xmit(icl, skb);
+		} else {
+			kfree_skb(skb);
+			whole = false;
+		}
+	}
+	return whole;
+}
+
+static void send_for_group(struct mclag_group *group, struct mclag_icl *icl, struct sk_buff *skb,
+			   u8 hops, u16 tci)
+{
+	struct mclag_mark mark = {
+		.kind = MCLAG_KIND_GROUP, .hops = hops, .group = group->id, .tci = tci,
+	};
+
+	if (!mclag_skb_fits(skb, icl->dev, sizeof(struct mclag_mark_header)))
+		drop(group, skb, DROP_MTU);
+	else if (!mclag_tx_marked(icl, skb, &mark))
+		mclag_count(group, DROP_NO_MEMORY);
+}
+
+/* A frame that came from one ICL goes on to another. */
+static void relay(struct mclag_group *group, struct mclag_icl *icl, struct sk_buff *skb, u8 hops,
+		  u16 tci)
+{
+	if (!icl || READ_ONCE(icl->encap) != MCLAG_ENCAP_MARK) {
+		drop(group, skb, DROP_NO_PATH);
+	} else if (hops >= READ_ONCE(group->config.hop_limit)) {
+		drop(group, skb, DROP_HOP_LIMIT);
+	} else {
+		mclag_count(group, RELAYED);
+		mclag_tag_for(icl->dev, skb, tci);
+		send_for_group(group, icl, skb, hops + 1, tci);
+	}
+}
+
+/* The ICL that a served frame came from, if that is one of the group's. */
+static struct mclag_icl *served_from(const struct mclag_group *group, u32 note)
+{
+	unsigned int slot = FIELD_GET(MCLAG_NOTE_PATH, note);
+
+	return slot < MCLAG_MAX_PATHS ? mclag_path_icl(&group->paths[slot]) : NULL;
+}
+
+/* @slot is the member that the frame is about to leave by, if any. */
+static unsigned int steer(struct mclag_group *group, struct sk_buff *skb, int slot)
+{
+	struct net_device *bond = rcu_dereference(group->bond);
+	bool served = mclag_note_of(skb) == MCLAG_NOTE_SERVED;
+	bool local_only, plain_flood = false;
+	struct mclag_member *member;
+	u32 note = skb->skb_iif;
+	struct mclag_view view;
+	struct mclag_icl *icl;
+	int choice;
+
+	if (!bond || !pskb_may_pull(skb, ETH_HLEN))
+		return NF_DROP;
+	icl = mclag_view_group(group, served ? served_from(group, note) : NULL, &view);
+	notice_shortage(group, &view);
+
+	/* With encap none the bridge itself floods to the ICL, and just one of
+	 * the two PEs passes that on.
+	 */
+	local_only = served || mclag_is_own_link_local(skb) ||
+		     mclag_icl_find(group->mn, skb->skb_iif);
+	if (!local_only && icl && READ_ONCE(icl->encap) == MCLAG_ENCAP_NONE)
+		plain_flood = classify(group, bond, skb) != MCLAG_TRAFFIC_KNOWN;
+	if (plain_flood && (!view.working || READ_ONCE(group->config.yield_floods)))
+		return filter(group, skb);
+
+	member = slot < 0 && view.working ? hashed_member(group, skb) : NULL;
+	choice = mclag_choose(&view, READ_ONCE(group->monitor.fsm.state), local_only || plain_flood,
+			      member ? member->slot : slot, view.working ? mclag_hash_flow(skb) : 0);
+	if (choice >= 0 && choice == slot)
+		return NF_ACCEPT;
+	skb = skb_share_check(skb, GFP_ATOMIC);
+	if (!skb)
+		return NF_STOLEN;
+
+	member = choice >= 0 ? rcu_dereference(group->members[choice]) : NULL;
+	if (member)
+		repair(member, skb);
+	else if (served)
+		relay(group, icl, skb, FIELD_GET(MCLAG_NOTE_HOPS, note),
+		      FIELD_GET(MCLAG_NOTE_TCI, note));
+	else if (icl && !local_only)
+		redirect(group, icl, skb, mclag_tci_sent(bond, &group->vlans, skb));
+	else
+		drop(group, skb, DROP_NO_PATH);
+	return NF_STOLEN;
+}
+
+/* Whether the peer's FDB can be left to find the group, the VLAN being as tagged. */
+static bool goes_plain(struct mclag_group *group, struct mclag_icl *icl, const struct sk_buff *skb,
+		       u16 tci)
+{
+	struct net_device *bond = rcu_dereference(group->bond);
+
+	return bond && mclag_path_goes_plain(group, icl) &&
+	       mclag_fdb_port(bond, skb_eth_hdr(skb)->h_dest, tci) == bond &&
+	       mclag_tci_survives(icl->dev, skb, tci) && !mclag_is_for_vlan_device(icl->dev, skb);
+}
+
+/* A frame that entered at this PE leaves by the stand-in. */
+static void redirect(struct mclag_group *group, struct mclag_icl *icl, struct sk_buff *skb, u16 tci)
+{
+	bool can_be_plain;
+
+	mclag_count(group, REDIRECTED);
+	local_bh_disable();
+	dev_sw_netstats_tx_add(group->dev, 1, skb->len);
+	if (dev_nit_active(group->dev)) {
+		skb->dev = group->dev;
+		dev_queue_xmit_nit(skb, group->dev);
+	}
+	local_bh_enable();
+
+	can_be_plain = mclag_tag_for(icl->dev, skb, tci) && !mclag_skb_looks_marked(skb);
+	if (READ_ONCE(icl->encap) == MCLAG_ENCAP_MARK &&
+	    !(can_be_plain && goes_plain(group, icl, skb, tci)))
+		send_for_group(group, icl, skb, 1, tci);
+	else if (!can_be_plain)
+		drop(group, skb, DROP_VLAN);
+	else if (!mclag_skb_fits(skb, icl->dev, 0))
+		drop(group, skb, DROP_MTU);
+	else
+		icl_xmit(icl, skb);
+}
+
+/* Gives a frame that has crossed @hops ICLs, @in the last, to the group and nothing else. */
+void mclag_tx_serve(struct mclag_group *group, const struct mclag_icl *in, struct sk_buff *skb,
+		    u8 hops, u16 tci)
+{
+	struct net_device *bond = rcu_dereference(group->bond);
+	struct mclag_view view;
+	struct mclag_icl *next;
+
+	next = mclag_view_group(group, in, &view);
+	if (!view.working || !bond) {
+		notice_shortage(group, &view);
+		relay(group, next, skb, hops, tci);
+	} else if (!mclag_tag_for(bond, skb, tci)) {
+		drop(group, skb, DROP_VLAN);
+	} else if (!is_skb_forwardable(bond, skb)) {
+		drop(group, skb, DROP_MTU);
+	} else {
+		mclag_count(group, DELIVERED);
+		mclag_note_set(skb, MCLAG_NOTE_SERVED,
+			       FIELD_PREP(MCLAG_NOTE_PATH, mclag_path_slot(group, in)) |
+			       FIELD_PREP(MCLAG_NOTE_HOPS, hops) | FIELD_PREP(MCLAG_NOTE_TCI, tci));
+		skb->dev = bond;
+		dev_queue_xmit(skb);
+	}
+}
+
+/* The ICL for the frames of a group whose bond the bridge does not send to, or NULL.
+ * It still hears the CE on a bond that is closing, and that must not go back to it.
+ */
+static struct mclag_icl *proxy_icl(struct mclag_group *group, const struct sk_buff *skb)
+{
+	const struct net_device *bond = rcu_dereference(group->bond);
+	enum mclag_grade grade;
+
+	if (!this_cpu_read(group->cpu->proxy_floods) || (bond && bond->ifindex == skb->skb_iif))
+		return NULL;
+	return mclag_best_icl(group, NULL, &grade);
+}
+
+/* Stands in for bonds that are down or gone. A flood's copy for one is made from the
+ * ICL's. Known unicast for it, which the FDB has on @port, comes here if the ICL is
+ * its backup_port. True if the frame was for a group alone, and has been taken.
+ */
+static bool proxy_for_groups(struct mclag_icl *icl, struct sk_buff *skb,
+			     const struct net_device *port, u16 tci)
+{
+	struct mclag_group *group;
+	unsigned long id;
+
+	if (port) {
+		group = mclag_group_of_bond(port);
+		icl = group ? proxy_icl(group, skb) : NULL;
+		if (!icl || skb_shared(skb))
+			return false;
+		redirect(group, icl, skb, tci);
+		return true;
+	}
+
+	xa_for_each_marked(&icl->mn->groups, id, group, MCLAG_PROXIED) {
+		struct sk_buff *copy;
+
+		if (proxy_icl(group, skb) != icl)
+			continue;
+		copy = skb_clone(skb, GFP_ATOMIC);
+		if (copy)
+			redirect(group, icl, copy, tci);
+		else
+			mclag_count(group, DROP_NO_MEMORY);
+	}
+	return false;
+}
+
+unsigned int mclag_icl_egress(void *priv, struct sk_buff *skb, const struct nf_hook_state *state)
+{
+	struct mclag_mark mark = { .kind = MCLAG_KIND_FLOOD };
+	enum mclag_note note = mclag_note_of(skb);
+	struct mclag_icl *icl = priv, *from;
+	struct net_device *port = NULL;
+	bool proxies, marks;
+
+	if (note == MCLAG_NOTE_FOR_ICL || note == MCLAG_NOTE_FOR_LINK)
+		return NF_ACCEPT;
+	if (!pskb_may_pull(skb, ETH_HLEN))
+		return NF_DROP;
+
+	from = mclag_icl_find(icl->mn, skb->skb_iif);
+	marks = mclag_icl_says(icl, MCLAG_BEAT_MARKS_FLOODS) && is_unicast_ether_addr(skb->data);
+	proxies = xa_marked(&icl->mn->groups, MCLAG_PROXIED) && !from && !note &&
+		  READ_ONCE(icl->encap) == MCLAG_ENCAP_MARK && !mclag_is_own_link_local(skb);
+	if (marks || proxies) {
+		if (!netif_is_bridge_port(icl->dev) || mclag_is_for_vlan_device(icl->dev, skb)) {
+			marks = false;
+			proxies = false;
+		}
+		mark.tci = mclag_tci_sent(icl->dev, &icl->vlans, skb);
+		port = mclag_fdb_port(icl->dev, skb->data, mark.tci);
+	}
+	if (unlikely(proxies) && proxy_for_groups(icl, skb, port, mark.tci))
+		return NF_STOLEN;
+
+	if (unlikely(mclag_skb_looks_marked(skb))) {
+		mclag_icl_count(icl, DROP_FORGED);
+		return NF_DROP;
+	}
+	if (mclag_icl_blocks(icl, skb))
+		return NF_DROP;
+
+	/* On an ICL that takes no plain unicast, every frame counts as a flood. One
+	 * that has no room for a mark is too big for any group, and needs none.
+	 */
+	if (!marks ||
+	    !mclag_is_flood(note == MCLAG_NOTE_FLOOD ||
+			    (from && !mclag_icl_says(from, MCLAG_BEAT_TAKES_PLAIN)),
+			    port == icl->dev ? MCLAG_PLACE_THIS_ICL : MCLAG_PLACE_UNKNOWN) ||
+	    !mclag_skb_fits(skb, icl->dev, sizeof(struct mclag_mark_header)))
+		return NF_ACCEPT;
+	mclag_tx_marked(icl, skb, &mark);
+	return NF_STOLEN;
+}

@@ -1,0 +1,265 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Which frames cross an ICL plain. There is no mclagd, so each test sets every
+# PE's FDB itself: whatever they say, the CE gets each frame once.
+source "$(dirname "$0")/lib/topo.sh"
+
+# Behind the CE, and never heard by any PE.
+QUIET=02:00:00:00:0c:01
+
+pair()
+{
+	topo mode=balance-xor heartbeat=50 "$@" && forget 1 2
+}
+
+# fdb PE MAC DEV
+fdb()
+{
+	bridgen "pe$1" fdb replace "$2" dev "$3" master static vlan 1
+}
+
+forget()
+{
+	local i
+
+	for i; do
+		bridgen "pe$i" fdb flush dev br0 static
+		fdb_commands "$i" | bridgen "pe$i" -batch -
+	done
+}
+
+# crossing STREAM: leaves in $OUT how its frames come to pe2, "plain" or the mark's kind
+crossing()
+{
+	local kinds=(group flood) frame
+
+	probe pause
+	probe grab "${NS}pe2" to1 "$1"
+	frame=${ANSWER[0]:24}
+	frame=${frame#8100????}
+	OUT=plain
+	[[ $frame != 88b602* ]] || OUT=${kinds[16#${frame:6:2}]}
+}
+
+crosses_as()
+{
+	crossing "$1"
+	check_that "$1 crosses as" "$OUT" = "$2"
+}
+
+test_known_unicast_is_plain()
+{
+	local name packets bytes
+
+	pair || return
+	pull 1
+	stream known h1 "$(ce_mac)" "ce legs"
+	stream tagged h1 "$(ce_mac)" "ce legs" vid 10
+	stream stripped h1 "$(ce_mac)" "ce legs" vid 20
+	stream host h1 "$(host_mac 2)" h2
+	for name in known tagged stripped host; do
+		crosses_as $name plain
+	done
+	verify redirected
+
+	probe clear
+	stream_tcp
+	packets=$(link_stat pe1 to2 tx packets) bytes=$(link_stat pe1 to2 tx bytes)
+	verify "TCP alone"
+	packets=$(($(link_stat pe1 to2 tx packets) - packets))
+
+	# How much TCP puts in one depends on its pace; a segment is 1,514 bytes at most.
+	check_that "bytes per GSO packet on the ICL" \
+		$((($(link_stat pe1 to2 tx bytes) - bytes) / packets)) -gt 1600
+	check_that returned "$(icl_field 2 returned)" -eq 0
+	plug 1
+}
+
+test_unknown_here_known_there()
+{
+	pair || return
+	fdb 2 $QUIET g1
+	stream unknown h1 $QUIET "ce legs"
+	crosses_as unknown flood
+	verify healthy
+	flow
+	pull 1
+	verify isolated
+	plug 1
+}
+
+# Each way for pe2's FDB to be behind pe1's. Nothing is lost or flooded for it.
+test_known_here_but_not_there()
+{
+	local stale returned
+
+	pair || return
+	pull 1
+	fdb 1 $QUIET g1
+	stream known h1 $QUIET "ce legs" len 1514
+	for stale in true "fdb 2 $QUIET to1" "eval fdb 2 $QUIET g1; fdb 2 $(host_mac 1) g1"; do
+		probe pause
+		$stale
+		returned=$(icl_field 2 returned)
+		flow $((2 * RATE))
+		verify "$stale"
+
+		# After one return, frames are marked for a while.
+		returned=$(($(icl_field 2 returned) - returned))
+		check_that returned $returned -gt 0
+		check_that returned $returned -lt "$RATE"
+	done
+	plug 1
+}
+
+test_host_unknown_at_its_own_pe()
+{
+	pair || return
+	fdb 1 $QUIET to2
+	stream lost h1 $QUIET h2
+	verify "flooded to pe2's hosts alone"
+}
+
+# pe1 takes the CE's second address for a host of pe2's.
+test_nothing_goes_back_to_its_group()
+{
+	pair || return
+	fdb 1 $QUIET to2
+	fdb 2 $QUIET g1
+	probe stream echo "${NS}ce" pe1g1m1 "$(ce_mac)" $QUIET
+	WANT[echo]=
+	verify "between two addresses of one CE"
+}
+
+test_learned_in_mid_flood()
+{
+	local RATE=500 i
+
+	pair || return
+	fdb 2 $QUIET g1
+	stream changing h1 $QUIET "ce legs"
+	for ((i = 0; i < 1500; i++)); do
+		printf "fdb %s $QUIET dev g1 master static vlan 1\n" add del
+	done > "$WORK/batch"
+	flow
+	check bridgen pe1 -batch "$WORK/batch"
+	pull 1
+	check bridgen pe1 -batch "$WORK/batch"
+	verify "while the address comes and goes"
+	plug 1
+}
+
+test_both_isolated_no_ping_pong()
+{
+	pair || return
+	pull 1
+	pull 2
+	probe pause
+	stream known1 h1 "$(ce_mac)" icl
+	stream known2 h2 "$(ce_mac)" icl
+	probe tap icl "${NS}pe1" to2
+	probe tap icl "${NS}pe2" to1
+	verify "each crosses once"
+	cleanup
+}
+
+test_floods_obey_blocking()
+{
+	local end
+
+	pair || return
+	pull 1
+	stream known h1 "$(ce_mac)" "ce legs"
+	stream unknown h1 $NOBODY "ce legs"
+	stream host h1 "$(host_mac 2)" ""
+	for end in "pe1 icl set to2" "pe2 icl set to1"; do
+		# shellcheck disable=SC2086
+		check ctl $end blocked on
+		verify "$end blocked"
+		# shellcheck disable=SC2086
+		check ctl $end blocked off
+	done
+	plug 1
+}
+
+# The host's port and the ICL take more than any bond, and so more than a mark fits.
+test_no_room_for_a_mark()
+{
+	local i
+
+	pair || return
+	for i in 1 2; do
+		ipn pe$i link set host mtu 9000
+		ipn h$i link set eth0 mtu 9000
+	done
+	fdb 1 $QUIET to2
+	stream unknown h1 $NOBODY h2 len 9014 vid 10
+	stream stale h1 $QUIET h2 len 9014
+	verify "at the ICL's MTU"
+	cleanup
+}
+
+test_vlan_device_is_left_alone()
+{
+	local i
+
+	pair vlans=0 || return
+	for i in 1 2; do
+		ipn pe$i link add link to$((3 - i)) name iccp up type vlan id 4094
+	done
+	probe stream own "${NS}pe1" iccp "$(host_mac 9)" $NOBODY
+	crosses_as own plain
+	check_that returned "$(icl_field 2 returned)" -eq 0
+	cleanup
+}
+
+# Only pe2 has heartbeats on, so pe1 does not mark its floods.
+test_before_the_first_heartbeat()
+{
+	topo mode=balance-xor || return
+	check ctl pe2 icl set to1 heartbeat 50
+	fdb 2 $QUIET g1
+	stream unknown h1 $QUIET "ce legs"
+	crosses_as unknown plain
+	verify "with no agreement"
+	flow
+	check ctl pe1 icl set to2 heartbeat 50
+	await all_plain
+	verify "as it is reached"
+	crosses_as unknown flood
+	cleanup
+}
+
+# Unknown on pe1, behind an ICL on pe2, and behind the group on pe3.
+test_chain_keeps_a_flood_a_flood()
+{
+	pair pes=3 || return
+	fdb 2 $QUIET to3
+	fdb 3 $QUIET g1
+	stream unknown h1 $QUIET "ce legs"
+	verify "through pe2's bridge"
+}
+
+test_chain_relays_plain_frames()
+{
+	pair pes=3 || return
+	streams_everywhere
+	flow
+	pull 1
+	pull 2
+	verify "two hops"
+	crosses_as known1 plain
+
+	# The bridge would drop these, since its backup port is where they came in.
+	flow
+	ipn pe2 link set g1 down
+	verify "with pe2's bond down"
+	cleanup
+}
+
+tests_run known_unicast_is_plain unknown_here_known_there known_here_but_not_there \
+	host_unknown_at_its_own_pe nothing_goes_back_to_its_group learned_in_mid_flood \
+	floods_obey_blocking no_room_for_a_mark both_isolated_no_ping_pong \
+	vlan_device_is_left_alone before_the_first_heartbeat chain_keeps_a_flood_a_flood \
+	chain_relays_plain_frames
