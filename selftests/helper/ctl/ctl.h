@@ -43,7 +43,8 @@ struct json_object *daemon_ask(FILE *answer);	/* for answers of one line */
 
 /* fields.c */
 enum field_type {
-	FIELD_UINT, FIELD_BOOL, FIELD_ATTENDED, FIELD_ENUM, FIELD_STR, FIELD_MAC, FIELD_LIST,
+	FIELD_UINT, FIELD_BOOL, FIELD_ATTENDED, FIELD_PLAIN, FIELD_ENUM, FIELD_STR, FIELD_MAC,
+	FIELD_LIST,
 	FIELD_NEST
 };
 
