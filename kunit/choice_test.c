@@ -99,29 +99,19 @@ static struct kunit_case choice_cases[] = {
 
 static struct kunit_suite choice_suite = { .name = "mclag_choice", .test_cases = choice_cases };
 
-static void mark_passes_nothing(struct kunit *test)
-{
-	enum mclag_traffic traffic;
-
-	for (traffic = MCLAG_TRAFFIC_KNOWN; traffic <= MCLAG_TRAFFIC_ECHO; traffic++)
-		KUNIT_EXPECT_FALSE(test, mclag_horizon_passes(MCLAG_ENCAP_MARK, traffic, true));
-}
-
 static void none_passes_known_unicast(struct kunit *test)
 {
-	KUNIT_EXPECT_TRUE(test, mclag_horizon_passes(MCLAG_ENCAP_NONE, MCLAG_TRAFFIC_KNOWN, false));
+	KUNIT_EXPECT_TRUE(test, mclag_plain_wire_passes(MCLAG_TRAFFIC_KNOWN, false));
 }
 
 static void none_passes_floods_on_notice(struct kunit *test)
 {
-	KUNIT_EXPECT_FALSE(test,
-			   mclag_horizon_passes(MCLAG_ENCAP_NONE, MCLAG_TRAFFIC_FLOOD, false));
-	KUNIT_EXPECT_TRUE(test, mclag_horizon_passes(MCLAG_ENCAP_NONE, MCLAG_TRAFFIC_FLOOD, true));
-	KUNIT_EXPECT_FALSE(test, mclag_horizon_passes(MCLAG_ENCAP_NONE, MCLAG_TRAFFIC_ECHO, true));
+	KUNIT_EXPECT_FALSE(test, mclag_plain_wire_passes(MCLAG_TRAFFIC_FLOOD, false));
+	KUNIT_EXPECT_TRUE(test, mclag_plain_wire_passes(MCLAG_TRAFFIC_FLOOD, true));
+	KUNIT_EXPECT_FALSE(test, mclag_plain_wire_passes(MCLAG_TRAFFIC_ECHO, true));
 }
 
 static struct kunit_case horizon_cases[] = {
-	KUNIT_CASE(mark_passes_nothing),
 	KUNIT_CASE(none_passes_known_unicast),
 	KUNIT_CASE(none_passes_floods_on_notice),
 	{}

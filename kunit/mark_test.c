@@ -36,90 +36,111 @@ static void expect_bytes(struct kunit *test, const struct sk_buff *skb, const u8
 	KUNIT_EXPECT_MEMEQ(test, skb->data, bytes, len);
 }
 
-static void marks_a_frame_in_a_vlan(struct kunit *test)
+static const struct mclag_mark for_group = {
+	.kind = MCLAG_KIND_GROUP, .hops = 3, .group = 0xabcd, .tci = 0xa014,
+};
+
+#define MARK	"\x88\xb6\2\0\3\0\xab\xcd\0\0\xa0\x14"
+
+static void marks_behind_the_outer_tag(struct kunit *test)
 {
-	static const u8 wire[] = ADDRESSES "\x81\x00\xab\xcd\x81\x00\x30\x14" PAYLOAD;
-	struct mclag_mark back, mark = { .group = 0xabcd, .vid = 20, .hops = 3, .priority = 10 };
+	static const u8 wire[] = ADDRESSES MARK PAYLOAD;
 	struct sk_buff *skb = frame(test, plain, sizeof(plain));
+	struct mclag_mark back = {};
 
 	__vlan_hwaccel_put_tag(skb, htons(ETH_P_8021Q), 0xa014);
-	skb = mclag_skb_mark(skb, &mark);
+	KUNIT_ASSERT_TRUE(test, mclag_skb_mark(skb, &for_group));
 	expect_bytes(test, skb, wire, sizeof(wire));
-	KUNIT_EXPECT_EQ(test, ntohs(skb->vlan_proto), 0x88a8);
-	KUNIT_EXPECT_EQ(test, skb_vlan_tag_get(skb), 0xafff);
-	KUNIT_EXPECT_EQ(test, *skb_network_header(skb), 'p');
+	KUNIT_EXPECT_EQ(test, ntohs(skb->protocol), MCLAG_MARK_PROTO);
+	KUNIT_EXPECT_EQ(test, skb_vlan_tag_get(skb), 0xa014);
 
-	skb = mclag_skb_unmark(receive(skb), &back);
+	KUNIT_ASSERT_TRUE(test, mclag_skb_unmark(receive(skb), &back));
+	KUNIT_ASSERT_TRUE(test, mclag_skb_turn_round(skb));
 	expect_bytes(test, skb, plain, sizeof(plain));
-	KUNIT_EXPECT_MEMEQ(test, &back, &mark, sizeof(mark));
-	KUNIT_EXPECT_FALSE(test, skb_vlan_tag_present(skb));
+	KUNIT_EXPECT_EQ(test, ntohs(skb->protocol), ETH_P_IP);
+	KUNIT_EXPECT_MEMEQ(test, &back, &for_group, sizeof(back));
 	kfree_skb(skb);
 }
 
-static void keeps_a_plain_bridges_tag(struct kunit *test)
+static void finishes_the_checksum_first(struct kunit *test)
 {
-	static const u8 wire[] = ADDRESSES "\x81\0\0\1\x81\0\x10\0\x88\xa8\0\7" PAYLOAD;
-	struct sk_buff *skb = frame(test, plain, sizeof(plain));
-	struct mclag_mark mark = { .group = 1, .hops = 1 };
+	static const u8 unsummed[] = ADDRESSES "\x08\0\0\0\x12\x34";
+	static const u8 wire[] = ADDRESSES MARK "\x08\0\xed\xcb\x12\x34";
+	struct sk_buff *skb = frame(test, unsummed, sizeof(unsummed));
 
-	__vlan_hwaccel_put_tag(skb, htons(ETH_P_8021AD), 7);
-	skb = mclag_skb_mark(skb, &mark);
+	KUNIT_ASSERT_TRUE(test, skb_partial_csum_set(skb, ETH_HLEN, 0));
+	KUNIT_ASSERT_TRUE(test, mclag_skb_mark(skb, &for_group));
 	expect_bytes(test, skb, wire, sizeof(wire));
-
-	skb = mclag_skb_unmark(receive(skb), &mark);
-	expect_bytes(test, skb, plain, sizeof(plain));
-	KUNIT_EXPECT_EQ(test, ntohs(skb->vlan_proto), 0x88a8);
-	KUNIT_EXPECT_EQ(test, skb_vlan_tag_get(skb), 7);
+	KUNIT_EXPECT_TRUE(test, skb->ip_summed == CHECKSUM_NONE);
 	kfree_skb(skb);
 }
 
 static void leaves_clones_alone(struct kunit *test)
 {
-	struct sk_buff *skb = frame(test, plain, sizeof(plain));
-	struct mclag_mark mark = { .group = 1, .hops = 1 };
+	struct sk_buff *clone, *skb = frame(test, plain, sizeof(plain));
 
 	KUNIT_ASSERT_EQ(test, skb_cow_head(skb, 32), 0);
-	kfree_skb(mclag_skb_mark(skb_clone(skb, GFP_KERNEL), &mark));
+	clone = skb_clone(skb, GFP_KERNEL);
+	KUNIT_EXPECT_TRUE(test, mclag_skb_mark(clone, &for_group));
 	expect_bytes(test, skb, plain, sizeof(plain));
+	kfree_skb(clone);
 	kfree_skb(skb);
+}
+
+static bool unmarks(struct kunit *test, const u8 *bytes, size_t len)
+{
+	struct sk_buff *skb = receive(frame(test, bytes, len));
+	struct mclag_mark mark;
+	bool valid = mclag_skb_unmark(skb, &mark);
+
+	kfree_skb(skb);
+	return valid;
 }
 
 static void refuses_what_is_no_mark(struct kunit *test)
 {
-	static const u8 good[22] = ADDRESSES "\x81\0\0\1\x81\0\x10\x01\x08";
-	static const u8 bad[][22] = {
-		ADDRESSES "\x08\0\0\1\x81\0\x10\x01\x08",
-		ADDRESSES "\x81\0\0\1\x08\0\x10\x01\x08",
-		ADDRESSES "\x81\0\0\1\x81\0\x1f\xff\x08",
-	};
-	struct mclag_mark mark;
+	static const u8 good[] = ADDRESSES MARK "\x08";
+	static const struct {
+		u8 offset, value;
+	} flaws[] = { { 0, 1 }, { 0, 3 }, { 1, MCLAG_KIND_WAY_ON + 1 }, { 2, 16 }, { 7, 1 } };
+	u8 bad[sizeof(good)];
 	size_t i;
 
-	for (i = 0; i < ARRAY_SIZE(bad); i++)
-		KUNIT_EXPECT_NULL(test, mclag_skb_unmark(receive(frame(test, bad[i], 22)), &mark));
+	KUNIT_EXPECT_TRUE(test, unmarks(test, good, sizeof(good)));
 	for (i = ETH_HLEN; i < sizeof(good); i++)
-		KUNIT_EXPECT_NULL(test, mclag_skb_unmark(receive(frame(test, good, i)), &mark));
+		KUNIT_EXPECT_FALSE(test, unmarks(test, good, i));
+	for (i = 0; i < ARRAY_SIZE(flaws); i++) {
+		memcpy(bad, good, sizeof(bad));
+		bad[ETH_HLEN + flaws[i].offset] = flaws[i].value;
+		KUNIT_EXPECT_FALSE(test, unmarks(test, bad, sizeof(bad)));
+	}
 }
 
-static void spots_a_forgery_by_its_first_tag(struct kunit *test)
+static bool looks_marked(struct kunit *test, const char *bytes)
 {
-	static const u8 forged[] = ADDRESSES "\x88\xa8\xef\xff" PAYLOAD;
-	struct sk_buff *skb = frame(test, forged, sizeof(forged));
+	struct sk_buff *skb = frame(test, bytes, VLAN_ETH_HLEN);
+	bool marked = mclag_skb_looks_marked(skb);
 
-	KUNIT_EXPECT_TRUE(test, mclag_skb_looks_marked(skb));
-	__vlan_hwaccel_put_tag(skb, htons(ETH_P_8021Q), 10);
-	KUNIT_EXPECT_FALSE(test, mclag_skb_looks_marked(skb));
-	__vlan_hwaccel_put_tag(skb, htons(ETH_P_8021AD), 0xfff);
-	KUNIT_EXPECT_TRUE(test, mclag_skb_looks_marked(skb));
 	kfree_skb(skb);
+	return marked;
+}
+
+static void spots_a_forgery(struct kunit *test)
+{
+	KUNIT_EXPECT_FALSE(test, looks_marked(test, ADDRESSES PAYLOAD));
+	KUNIT_EXPECT_FALSE(test, looks_marked(test, ADDRESSES "\x81\0\0\7" PAYLOAD));
+	KUNIT_EXPECT_TRUE(test, looks_marked(test, ADDRESSES MARK));
+	KUNIT_EXPECT_TRUE(test, looks_marked(test, ADDRESSES "\x81\0\0\7" MARK));
+	KUNIT_EXPECT_TRUE(test, looks_marked(test, ADDRESSES "\x88\xa8\0\0" MARK));
+	KUNIT_EXPECT_TRUE(test, looks_marked(test, "\3mclag\2\0\0\0\0\2" PAYLOAD));
 }
 
 static struct kunit_case mark_cases[] = {
-	KUNIT_CASE(marks_a_frame_in_a_vlan),
-	KUNIT_CASE(keeps_a_plain_bridges_tag),
+	KUNIT_CASE(marks_behind_the_outer_tag),
+	KUNIT_CASE(finishes_the_checksum_first),
 	KUNIT_CASE(leaves_clones_alone),
 	KUNIT_CASE(refuses_what_is_no_mark),
-	KUNIT_CASE(spots_a_forgery_by_its_first_tag),
+	KUNIT_CASE(spots_a_forgery),
 	{}
 };
 

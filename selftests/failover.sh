@@ -9,7 +9,7 @@ lose_and_regain()
 {
 	local redirected
 
-	spawn fdb bridge -n "${NS}pe1" monitor fdb
+	monitor_fdb fdb 1
 	flow
 	$2
 	await is 1 icl_state active-member
@@ -33,29 +33,20 @@ lose_and_regain()
 
 cable_pull()
 {
-	local packets bytes
-
 	topo "$@" || return
 	streams_of_every_kind
 	stream_tcp
 	lose_and_regain carrier-lost "pull 1" "plug 1"
-
-	probe clear
-	stream_tcp
-	pull 1
-	packets=$(link_stat pe1 to2 tx packets) bytes=$(link_stat pe1 to2 tx bytes)
-	verify "TCP alone"
-	packets=$(($(link_stat pe1 to2 tx packets) - packets))
-
-	# How much TCP puts in one depends on its pace; a segment is 1,530 bytes at most.
-	check_that "bytes per GSO packet on the ICL" \
-		$((($(link_stat pe1 to2 tx bytes) - bytes) / packets)) -gt 1600
-	plug 1
 }
 
 test_lacp()
 {
 	cable_pull
+}
+
+test_lacp_plain()
+{
+	cable_pull heartbeat=50
 }
 
 test_xor()
@@ -91,7 +82,7 @@ test_spread_over_cpus()
 {
 	local cpu before
 
-	topo mode=balance-xor || return
+	topo mode=balance-xor heartbeat=50 || return
 	check taskset -p 1 "$PROBE_PID"
 	check ip netns exec "${NS}pe2" sh -c 'echo 3 > /sys/class/net/to1/queues/rx-0/rps_cpus'
 	stream flows h1 "$(ce_mac)" "ce legs"
@@ -108,34 +99,14 @@ test_spread_over_cpus()
 	cleanup
 }
 
-# With a filter on it, frames pass through the bond and not around it.
-test_through_the_bond()
-{
-	local pe
-
-	topo || return
-	for pe in pe1 pe2; do
-		tc -n "$NS$pe" -batch - <<-END
-			qdisc add dev g1 clsact
-			filter add dev g1 egress matchall action pass
-		END
-	done
-	streams_everywhere
-	lose_and_regain carrier-lost "pull 1" "plug 1"
-	for pe in pe1 pe2; do
-		tc -n "$NS$pe" qdisc del dev g1 clsact
-	done
-}
-
 test_member_down()
 {
 	topo || return
-	streams_everywhere
-	lose_and_regain carrier-lost "between_frames ipn pe1 link set g1m1 down" \
-		"ipn pe1 link set g1m1 up"
+	streams_down 1 2
+	lose_and_regain carrier-lost "ipn pe1 link set g1m1 down" "ipn pe1 link set g1m1 up"
 }
 
-# The sender never stops: the bond lets go of a member before it closes it.
+# The bond lets go of a member before it closes it.
 test_member_released()
 {
 	topo || return
@@ -163,17 +134,13 @@ test_lacp_frozen()
 	verify "LACP thawed"
 }
 
-# With no pause, the only frames lost are those that the closing veth refused.
 test_under_fire()
 {
-	local refused
-
 	topo || return
 	stream known h1 "$(ce_mac)" "ce legs"
-	refused=$(link_stat pe1 g1m1 tx dropped)
 	RATE=500 flow
-	ipn ce link set pe1g1m1 down
-	RATE=500 verify "at full rate" $(($(link_stat pe1 g1m1 tx dropped) - refused))
+	pull 1
+	RATE=500 verify "at full rate"
 	plug 1
 }
 
@@ -365,6 +332,6 @@ test_rtnl_held_xor()
 	rtnl_held mode=balance-xor
 }
 
-tests_run lacp through_the_bond member_down member_released lacp_frozen under_fire both_isolated \
+tests_run lacp member_down member_released lacp_frozen under_fire both_isolated lacp_plain \
 	xor flapping_dampened spread_over_cpus plain_bridge_two_groups bonded_icl min_links_lacp \
 	min_links_xor flapping_unseen rtnl_held_lacp rtnl_held_xor

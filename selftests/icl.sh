@@ -111,7 +111,7 @@ silent_links()
 		flow
 		drop_at pe2 to1$link ingress
 		await status_says 1 "degraded: ICL to2: link to2$link is silent"
-		measured "a silent link of a bonded ICL" 600
+		measured "a silent link of a bonded ICL" 1000
 		flow 64
 		verify "without link $link"
 

@@ -185,11 +185,25 @@ test_events_and_tracepoints()
 	cleanup
 }
 
+# The loader compares symbol versions, but none of those covers bonding's structures.
+test_other_kernel_is_refused()
+{
+	local release other
+
+	cleanup
+	release=$(uname -r) other=X${release:1}
+	sed "s/${release//./\\.}\x00/$other\x00/" "$(modinfo -n mclag)" > "$WORK/mclag.ko"
+	await rmmod mclag
+	check_refused "Invalid module format" insmod "$WORK/mclag.ko"
+	holds says "built for kernel $other, so it cannot run" dmesg
+	check modprobe mclag
+}
+
 test_ynl()
 {
 	bare
 	check inside pe1 /usr/bin/python3 -B "$SELFTESTS/tools/ynl_client.py" \
-		"${KERNEL_SOURCE:?}/tools/net/ynl" "$SELFTESTS/../Documentation/netlink/specs/mclag.yaml"
+		"${KERNEL_SOURCE:?}/tools/net/ynl/pyynl" "$SELFTESTS/../Documentation/netlink/specs/mclag.yaml"
 }
 
 test_needs_cap_net_admin()
@@ -239,4 +253,4 @@ test_deleted_while_set()
 }
 
 tests_run preconditions refusals set_up_in_any_order member_limit events_and_tracepoints ynl \
-	needs_cap_net_admin random_attributes deleted_while_set
+	needs_cap_net_admin random_attributes deleted_while_set other_kernel_is_refused

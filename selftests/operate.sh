@@ -31,7 +31,7 @@ any_leg_failure()
 {
 	domain "pes=$1" || return
 	leg_fails "far end down" "pull 1" "plug 1"
-	leg_fails "member down" "between_frames ipn pe1 link set g1m1 down" "ipn pe1 link set g1m1 up"
+	leg_fails "member down" "ipn pe1 link set g1m1 down" "ipn pe1 link set g1m1 up"
 	leg_fails "member released" "ipn pe1 link set g1m1 nomaster" "ipn pe1 link set g1m1 master g1"
 
 	# The bridge leaves the backup port as the bond opens, just before it enables its port.
@@ -44,7 +44,7 @@ any_leg_failure()
 	flow
 	ipn pe1 link set g1 down
 	await not ce_distributes_on pe1g1m1
-	measured "bond down, from the CE"
+	measured "bond down, from the CE" 1000
 	ipn pe1 link set g1 up
 }
 

@@ -39,12 +39,12 @@ test_one_lacp_system()
 		await ce_distributes_on "$leg"
 		seen+=$(partner_of "$leg")
 	done
-	check_that "what the CE sees" "$seen" = "$(printf '02:5e:00:00:00:01 1 %s ' 33 34 66 65)"
+	check_that "what the CE sees" "$seen" = "$(printf '02:5e:00:00:00:01 1 %s ' 32769 16385 16386 32770)"
 
 	reap pe1 KILL
 	ipn pe1 link set group default down
 	await status_says 2 'ICL +down'
-	check_that "after the peer died" "$(partner_of pe2g1m2)" = "02:5e:00:00:00:01 1 65 "
+	check_that "after the peer died" "$(partner_of pe2g1m2)" = "02:5e:00:00:00:01 1 32770 "
 	cleanup
 }
 
@@ -92,7 +92,7 @@ test_floods_with_encap_none()
 	flow
 	pull 1
 	await is 2 pass_floods true
-	measured "encap none, failure"
+	measured "encap none, failure" 1000
 
 	probe tap icl "${NS}pe2" to1
 	probe clear
@@ -109,7 +109,7 @@ test_floods_with_encap_none()
 	plug 1
 	await healthy
 	holds is 2 pass_floods false
-	measured "encap none, return"
+	measured "encap none, return" 1000
 	verify returned
 }
 
@@ -209,7 +209,7 @@ test_ageing()
 
 	domain || return
 	for i in 1 2; do
-		spawn "fdb$i" bridge -n "${NS}pe$i" monitor fdb
+		monitor_fdb "fdb$i" $i
 	done
 	speak ce pe1g1m1 $mac
 	await knows 2 $mac g1

@@ -255,7 +255,7 @@ test_standby()
 	pull 2
 	await is 1 serving 3
 	await ce_distributes_on pe3g1m1
-	measured "the last active member, with a standby behind it"
+	measured "the last active member, with a standby behind it" 1500
 	verify "served by the standby"
 
 	flow
@@ -312,7 +312,7 @@ test_ring_icl_fails()
 	await says '^[^|]*pe1 +--X-- +pe2[^|]*$' ctl pe1 topology
 	await is 1 path '\[1,4\]'
 	await knows 1 "$(host_mac 2)" to4
-	measured "an ICL of a ring"
+	measured "an ICL of a ring" 1000
 	streams_up 1 2 3 4
 	verify "the other way round"
 

@@ -108,11 +108,6 @@ test_closing_bond_sends_nothing_back()
 	cleanup
 }
 
-icl_counter()
-{
-	says "\"$2\":([0-9]+)" ctl "pe$1" -j -s icl show && echo "${BASH_REMATCH[1]}"
-}
-
 # A real mark is recorded from the ICL, and then sent by a host and by the CE.
 forged_mark()
 {
@@ -124,26 +119,27 @@ forged_mark()
 	probe pause
 	probe grab "${NS}pe2" to1 known
 	frame=${ANSWER[0]}
-	check_that "a mark" "${frame:24:24}" = "88a80fff810000018100100${T[vlans]}"
+	check_that "a mark" "${frame:24:24}" = "88b60200010000010000000${T[vlans]}"
 	plug 1
 	await settled
 
 	delivered=$(field 2 delivered)
 	probe raw "${NS}h1" eth0 "${BROADCAST//:/}${frame:12}"
 	probe raw "${NS}ce" pe1g1m1 "${BROADCAST//:/}0200000000cc${frame:24}"
+	probe raw "${NS}h1" eth0 "${BROADCAST//:/}${frame:12:12}8100000a${frame:24}"
 	probe pause
-	check_that "forgeries stopped" "$(icl_counter 1 drop_forged)" -eq 2
+	check_that "forgeries stopped" "$(icl_field 1 drop_forged)" -eq 3
 	check_that "forgeries obeyed" "$(field 2 delivered)" -eq "$delivered"
 
 	# The same bytes are obeyed when they do come from the ICL.
 	ipn pe1 link del g1-icl
 	probe raw "${NS}pe1" to2 "$frame"
 	probe raw "${NS}pe1" to2 "${frame:0:36}0063${frame:40}"
-	probe raw "${NS}pe1" to2 "${frame:0:40}0800${frame:44}"
+	probe raw "${NS}pe1" to2 "${frame:0:28}03${frame:30}"
 	probe raw "${NS}pe1" to2 "${frame:0:48}"
 	probe pause
 	check_that "real marks obeyed" "$(field 2 delivered)" -eq $((delivered + 1))
-	check_that "bad marks dropped" "$(icl_counter 2 drop_unknown)" -eq 3
+	check_that "bad marks dropped" "$(icl_field 2 drop_unknown)" -eq 3
 	cleanup
 }
 
@@ -356,6 +352,10 @@ test_last_port_copies_no_addresses()
 		printf 'link set %s nomaster\n' host "$other" | ipn "$pe" -batch -
 		holds says "$NOBODY vlan 1 master" bridgen "$pe" fdb show dev "$last"
 		holds not says "$NOBODY self" bridgen "$pe" fdb show dev "$last"
+
+		# Off its bridge it has its filter again.
+		printf 'link %s\n' "set $last nomaster" "add link $last up type macvlan" | ipn "$pe" -batch -
+		holds says 'promiscuity 0' ipn "$pe" -d link show "$last"
 	done
 	cleanup
 }

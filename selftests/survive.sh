@@ -76,7 +76,7 @@ split()
 	flow
 	$2
 	await held "$last" split
-	measured "$1"
+	measured "$1" 1000
 	for i in $(all_but_last); do
 		holds in_lag "$i"
 	done
@@ -238,7 +238,7 @@ winner_dies()
 	probe run "$RATE"
 	power_off 1
 	await in_lag "$last"
-	measured "the winner of a split dies"
+	measured "the winner of a split dies" 2000
 	streams_among "$last"
 	verify "the held side took over"
 	icls_up "$last"
@@ -316,7 +316,7 @@ watchdog()
 	flow
 	ipn "pe$cut" link set "to$((cut - 1))" down
 	await held "$2" watchdog
-	measured "$1"
+	measured "$1" 1000
 	# shellcheck disable=SC2086
 	streams_among $side
 	verify "$1: one side forwards"

@@ -162,7 +162,7 @@ lay_cables()
 	CARD='' cable "pe$i" host "h$i" eth0 address "$(host_mac "$i")"
 	for j in $(neighbours "$i"); do
 		for wire in "" a b; do
-			[[ $j -ge $2 && ${T[icl]}$wire == @(port|bond[ab]) ]] || continue
+			[[ $j -ge $2 && ${T[icl]}$wire == @(port|bond[ab]|vlana) ]] || continue
 			cable "pe$i" "to$j$wire" "pe$j" "to$i$wire"
 		done
 	done
@@ -171,10 +171,16 @@ lay_cables()
 
 icl_commands()
 {
-	if [[ ${T[icl]} == bond ]]; then
-		echo "link add to$1 type bond mode balance-xor miimon 100 xmit_hash_policy layer3+4"
+	case ${T[icl]} in
+	bond)
+		echo "link add to$1 type bond mode ${T[iclmode]} miimon 100 xmit_hash_policy layer3+4"
 		printf 'link set %s master %s\n' "to$1a" "to$1" "to$1b" "to$1"
-	fi
+		;;
+	vlan)
+		echo "link set to$1a mtu 9000 up"
+		echo "link add link to$1a name to$1 type vlan id 100"
+		;;
+	esac
 	echo "link set to$1 mtu 9000 master br0"
 	echo "link set to$1 type bridge_slave learning off"
 
@@ -247,6 +253,9 @@ add_groups()
 	for ((g = 1; g <= T[groups] && ${#icls[@]} > 2; g++)); do
 		check ctl "pe$i" group set $g "${icls[@]}"
 	done
+	for ((g = 1; T[heartbeat] && g < ${#icls[@]}; g += 2)); do
+		check ctl "pe$i" icl set "${icls[g]}" heartbeat "${T[heartbeat]}"
+	done
 }
 
 # field PE KEY [GROUP]: the first value of that name in the group's JSON
@@ -261,14 +270,30 @@ is()
 	says "\"$2\":\"?($3)[\",}]" ctl "pe$1" -j -s group show "${4:-1}"
 }
 
+# icl_field PE KEY: the same for its first ICL
+icl_field()
+{
+	says "\"$2\":\"?([^\",}]*)" ctl "pe$1" -j -s icl show && echo "${BASH_REMATCH[1]}"
+}
+
+# Every ICL has agreed to carry redirected unicast without a mark.
+all_plain()
+{
+	local i
+
+	for i in $(pes); do
+		says 'plain on' ctl "pe$i" -d icl show && [[ $OUT != *"plain off"* ]] || return
+	done
+}
+
 # Every member of every group is in service, and no ICL is.
 settled()
 {
 	local i
 
 	for i in ${1:-$(pes)}; do
-		! says 'icl-state [^s]|state (d|f|h|n|i)|dead-end on|reach off' ctl "pe$i" group show ||
-			return
+		says 'state usable' ctl "pe$i" group show &&
+			[[ ! $OUT =~ icl-state\ [^s]|\ state\ [^u]|dead-end\ on|reach\ off ]] || return
 	done
 }
 
@@ -293,7 +318,8 @@ wires()
 
 	cleanup
 	T=([pes]=2 [ring]=0 [groups]=1 [members]=1 [mode]=802.3ad [rate]=fast [miimon]=100
-	   [vlans]=1 [icl]=port [daemon]=0 [ipv6]=0 [snooping]=0 [bare]=0)
+	   [vlans]=1 [icl]=port [daemon]=0 [ipv6]=0 [snooping]=0 [bare]=0 [heartbeat]=0
+	   [iclmode]=balance-xor)
 	for setting in "$@"; do
 		T[${setting%%=*}]=${setting#*=}
 	done
@@ -345,6 +371,7 @@ topo()
 	fi
 	probe clear
 	await settled || return
+	((!T[heartbeat])) || await all_plain || return
 	for i in $(pes); do
 		fdb_commands "$i" | bridgen "pe$i" -batch -
 	done
@@ -367,6 +394,19 @@ pull()
 plug()
 {
 	replug ce "pe$1${2:-g1m1}"
+}
+
+# monitor_fdb NAME PE: into the log NAME. Returns once that has shown a deletion.
+monitor_fdb()
+{
+	spawn "$1" bridge -n "${NS}pe$2" monitor fdb
+	await shows_a_deletion "$@"
+}
+
+shows_a_deletion()
+{
+	printf 'fdb %s 0a:00:00:00:00:01 dev host master\n' add del | bridgen "pe$2" -batch -
+	logged "$1" '^Deleted 0a:00'
 }
 
 # drop_at NS DEV ingress|egress [MATCH]: until "undrop NS"

@@ -6,7 +6,6 @@ any attribute that the spec lacks. Needs bond g1 and ICL to2.
 """
 import socket
 import sys
-import time
 
 sys.path.insert(0, sys.argv[1])
 from lib import NlError, YnlFamily
@@ -17,11 +16,10 @@ bond, icl = socket.if_nametoindex("g1"), socket.if_nametoindex("to2")
 
 
 def await_event(name):
-    deadline = time.monotonic() + 30
-    while not any(event["name"] == name for event in events.async_msg_queue):
-        assert time.monotonic() < deadline, f"no {name}"
-        events.check_ntf()
-    return next(event["msg"] for event in events.async_msg_queue if event["name"] == name)
+    for event in events.poll_ntf(duration=30):
+        if event["name"] == name:
+            return event["msg"]
+    raise TimeoutError(f"no {name}")
 
 
 ynl.do("group-new", {"id": 700, "ifname": "g1-icl", "bond": bond, "path": [{"ifindex": icl}]})

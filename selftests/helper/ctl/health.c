@@ -94,6 +94,10 @@ static void judge_group(struct json_object *group)
 	char traffic[48];
 
 	json_set_str(group, "health", "ok");
+	json_for_each(member, json_get(group, "members"))
+		if (!has(group, "hold", "none") && json_bool(member, "keeps_link"))
+			judge(group, HEALTH_DEGRADED, "held (%s), but %s's card keeps its link up",
+			      json_str(group, "hold"), json_str(member, "ifname"));
 	if (!has(group, "hold", "none"))
 		judge(group, has(group, "hold", "standby") ? HEALTH_OK : HEALTH_DEGRADED,
 		      "held (%s)%s%s", json_str(group, "hold"), json_get(group, "hold_reason") ?

@@ -8,6 +8,8 @@ mclag.prefs.first_tlv = Pref.uint("Type of the Connect TLV", 0x3df0,
 	"The Disconnect, relay, notice, state and MAC TLVs must follow it")
 
 local DIGEST = 32
+local HEARTBEAT = 4
+local kinds = { [0] = "Group", "Flood", "Returned", "Gateway", "Heartbeat", "Dead end", "Way on" }
 local relay_types = { "Failover-Request", "Failover-Response", "Liveness", "Revert-Request",
 	"Revert-Response" }
 local statuses = { [0] = "Success", "No-Resource", "Loop-Detected", "Hop-Limit-Exceeded" }
@@ -15,12 +17,17 @@ local sync_types = { "Claims", "Begin", "End", "Request" }
 
 local fields = {}
 for _, field in ipairs({
+	{ "mark.version", "Version", "uint8" },
+	{ "mark.kind", "Kind", "uint8", base.DEC, kinds },
+	{ "mark.hops", "Hops", "uint8" },
 	{ "mark.group", "Group", "uint16" },
-	{ "mark.hops", "Hops", "uint16", base.DEC, nil, 0xf000 },
 	{ "mark.vid", "VLAN", "uint16", base.DEC, nil, 0x0fff },
 	{ "beacon.flags", "Flags", "uint8", base.HEX },
-	{ "beacon.rank", "Rank", "uint64", base.HEX },
+	{ "beacon.link", "Link", "uint8" },
+	{ "beacon.serial", "Serial", "uint16" },
 	{ "beacon.heartbeat", "Heartbeat (ms)", "uint16" },
+	{ "beacon.heard", "Links heard", "uint32", base.HEX },
+	{ "beacon.rank", "Rank", "uint64", base.HEX },
 	{ "connect.version", "Version", "uint16" },
 	{ "connect.ack", "Acknowledged", "uint16", base.DEC, nil, 0x8000 },
 	{ "relay.summary", "Relay", "string" },
@@ -130,19 +137,23 @@ local tlvs = {
 	[5] = { "MAC sync", records(claim, "mac.type") },
 }
 
-local function mark(root, frame)
-	if frame:len() < 26 or frame(12, 2):uint() ~= 0x88a8 or frame(14, 2):bitfield(4, 12) ~= 0xfff then
-		return
-	end
-	local tree = root:add(mclag, frame(12, 12), "MC-LAG mark")
+local marks = Proto("mclag_mark", "MC-LAG mark")
 
-	add(tree, frame(), 18, "mark.group", 2)
-	add(tree, frame(), 22, "mark.hops", 2)
-	add(tree, frame(), 22, "mark.vid", 2)
-	if frame(22, 2):bitfield(0, 4) == 0 and frame:len() >= 38 then
-		add(tree, frame(), 27, "beacon.flags", 1, "beacon.rank", 8, "beacon.heartbeat", 2)
+function marks.dissector(frame, info, root)
+	local tree = root:add(mclag, frame(0, 12), "MC-LAG mark")
+
+	add(tree, frame(), 0, "mark.version", 1, "mark.kind", 1, "mark.hops", 1)
+	add(tree, frame(), 4, "mark.group", 2)
+	add(tree, frame(), 8, "mark.vid", 2)
+	if frame(1, 1):uint() == HEARTBEAT then
+		add(tree, frame(), 12, "beacon.flags", 1, "beacon.link", 1, "beacon.serial", 2,
+			"beacon.heartbeat", 2, "beacon.heard", 4, "beacon.rank", 8)
+	elseif frame(1, 1):uint() < HEARTBEAT then
+		DissectorTable.get("ethertype"):try(frame(10, 2):uint(), frame(12):tvb(), info, root)
 	end
 end
+
+DissectorTable.get("ethertype"):add(0x88b6, marks)
 
 -- LDP's dissector has no table to join, so this runs after it.
 local tlv_type, tlv_value = Field.new("ldp.msg.tlv.type"), Field.new("ldp.msg.tlv.value")
@@ -150,7 +161,6 @@ local tlv_type, tlv_value = Field.new("ldp.msg.tlv.type"), Field.new("ldp.msg.tl
 function mclag.dissector(frame, _, root)
 	local types = {}
 
-	mark(root, frame)
 	for _, field in ipairs({ tlv_type() }) do
 		types[field.offset + 4] = field.value
 	end
