@@ -84,6 +84,10 @@ deb:
 test:
 	selftests/ci/run.sh $(T)
 
+# Every suite on every kernel, and the cards' suite on every card.
+test-all:
+	selftests/ci/run.sh --all
+
 lint:
 	selftests/ci/run.sh lint
 
@@ -99,12 +103,17 @@ guest-tools:
 	$(HELPER) -s all tools
 
 demo: guest-tools
-	selftests/vm/run.sh 6.12 selftests/bench/demo.sh
+	selftests/vm/run.sh newest selftests/bench/demo.sh
+
+SECTIONS := $(or $(T),failover hops forwarding bystanders macs groups serving cards)
+ON_VETH := $(filter-out cards,$(SECTIONS))
+ON_CARDS := $(if $(filter cards,$(SECTIONS)),igb e1000)
 
 bench: guest-tools
 	selftests/ci/setup.sh bench
 	rm -f build/out/failover.dat
-	TIMEOUT=7200 selftests/vm/run.sh 6.12 selftests/bench/run.sh $(T)
+	$(if $(ON_VETH),TIMEOUT=7200 selftests/vm/run.sh newest selftests/bench/run.sh $(ON_VETH))
+	$(foreach card,$(ON_CARDS),selftests/vm/run.sh newest+$(card) selftests/bench/run.sh cards$(newline))
 	! test -e build/out/failover.dat || (cd build/out && gnuplot $(CURDIR)/selftests/bench/failover.gp)
 
 clean:
@@ -112,4 +121,4 @@ clean:
 	rm -f *.o *.ko *.mod *.mod.c .*.cmd .*.o Module.symvers modules.order mclag/*.o mclag/.*.cmd
 
 .PHONY: all module tools man install install-module install-tools install-dkms uninstall deb \
-	test lint fuzz coverage guest-tools demo bench clean
+	test test-all lint fuzz coverage guest-tools demo bench clean

@@ -117,6 +117,43 @@ test_open_vswitch()
 	cleanup
 }
 
+teamd_uses()
+{
+	says "^$1\$" inside ce teamnl -p "$2" g1 getoption enabled
+}
+
+test_teamd()
+{
+	domain_wires
+	probe_stop
+	ipn ce link del g1
+	modprobe -a team team_mode_loadbalance
+	spawn_in ce teamd teamd -t g1 -c '{ "hwaddr": "'"$(ce_mac)"'",
+		"runner": { "name": "lacp", "fast_rate": true, "tx_hash": ["eth", "ipv4", "l4"] },
+		"ports": { "pe1g1m1": {}, "pe2g1m1": {} } }'
+	await says g1 ipn ce link show type team
+	ipn ce link set g1 up
+	probe_start
+	start_domain && await healthy && await teamd_uses true pe1g1m1 &&
+		await teamd_uses true pe2g1m1 && introduce || return
+
+	streams_everywhere
+	verify "both legs"
+	flow
+	check ctl pe1 drain
+	await teamd_uses false pe1g1m1
+	verify drained
+
+	probe clear
+	streams_down 1 2
+	flow
+	check ctl pe1 undrain
+	await healthy
+	pull 2
+	verify "undrained, and the other cable pulled"
+	cleanup
+}
+
 refused()
 {
 	says '"refused":([0-9]+)' ctl pe2 -j && echo "${BASH_REMATCH[1]}"
@@ -197,4 +234,4 @@ test_floods()
 	pe1_is_unharmed "$resets"
 }
 
-tests_run frr_ldpd tshark open_vswitch bad_peers floods
+tests_run frr_ldpd tshark open_vswitch teamd bad_peers floods

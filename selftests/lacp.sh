@@ -4,8 +4,6 @@
 # What the CE is told in LACP, and CEs that do not do as they are told.
 source "$(dirname "$0")/lib/domain.sh"
 
-LACP="ether type 0x8809"
-
 test_port_numbers_are_unique()
 {
 	domain groups=2 members=2 || return
@@ -39,21 +37,24 @@ test_looped_cable()
 	cleanup
 }
 
-# The CE's bond is shown every PDU as In Sync, and its answers say what we did.
-ignore_holds()
+# set_state NS DEV BIT-OFFSET STATE: in each LACPDU that DEV receives, until "undrop NS"
+set_state()
 {
-	inside ce nft -f - <<-END
+	inside "$1" nft -f - <<-END
 		table netdev drop_all {
 			chain in {
-				type filter hook ingress device pe1g1m1 priority 0
-				$LACP @nh,144,8 set 0x3f
-			}
-			chain out {
-				type filter hook egress device pe1g1m1 priority 0
-				$LACP @nh,304,8 set 0x07
+				type filter hook ingress device $2 priority 0
+				ether type 0x8809 @nh,$3,8 set $4
 			}
 		}
 	END
+}
+
+# The CE's bond is shown our PDUs as In Sync, and we its copy of them as they were.
+ignore_holds()
+{
+	set_state ce pe1g1m1 144 0x3f
+	set_state pe1 g1m1 304 0x07
 }
 
 test_ce_that_ignores_sync()
@@ -71,6 +72,7 @@ test_ce_that_ignores_sync()
 	# It gives up on the leg when it hears no more.
 	await not ce_distributes_on pe1g1m1
 	undrop ce
+	undrop pe1
 	check ctl pe1 group set 1 hold none
 	PATIENCE=$((4 * PATIENCE)) await settled
 }

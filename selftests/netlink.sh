@@ -117,6 +117,23 @@ test_refusals()
 	cleanup
 }
 
+# With min_links 1 it would take the bond's carrier in a failover. ip cannot set it yet.
+test_lacp_strict()
+{
+	topo || return
+	check inside pe1 python3 -B "${KERNEL_SOURCE:?}/tools/net/ynl/pyynl/cli.py" --no-schema \
+		--spec "$KERNEL_SOURCE/Documentation/netlink/specs/rt-link.yaml" --do newlink \
+		--json '{"ifname": "g1", "linkinfo": {"kind": "bond", "data": {"lacp-strict": 1}}}'
+	streams_down 1
+	flow
+	pull 1
+	await is 1 icl_state active-member
+	verify "with min_links 0"
+	ipn pe1 link set g1 type bond min_links 1
+	await is 1 fault "g1: lacp_strict needs min_links 0[^\"]*"
+	cleanup
+}
+
 test_set_up_in_any_order()
 {
 	bare
@@ -252,5 +269,8 @@ test_deleted_while_set()
 	cleanup
 }
 
+NEWER=()
+! grep -qs lacp_strict "$(modinfo -n bonding)" || NEWER=(lacp_strict)
+
 tests_run preconditions refusals set_up_in_any_order member_limit events_and_tracepoints ynl \
-	needs_cap_net_admin random_attributes deleted_while_set other_kernel_is_refused
+	needs_cap_net_admin random_attributes deleted_while_set "${NEWER[@]}" other_kernel_is_refused

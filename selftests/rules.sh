@@ -206,6 +206,19 @@ test_standin_shows_its_frames()
 	plug 1
 }
 
+# balance-xor hashes some of the flows to the stand-in, which cannot take XDP frames.
+test_xdp_redirect_is_survived()
+{
+	xor || return
+	spawn_in pe1 xdp xdp_redirect host g1
+	await logged xdp attached
+	stream redirected h1 "$(ce_mac)" ""
+	flow 64
+	verify "with no XDP at the CE"
+	holds says 'xdp_(redirect|drops): [1-9][0-9]' inside pe1 ethtool -S host
+	reap xdp
+}
+
 offloads()
 {
 	inside "$1" ethtool -k "$2" | grep -E '^\s*(tx-|scatter|tcp-seg|generic-seg).*: on'
@@ -364,4 +377,4 @@ tests_run bond_tc_applies bond_nft_applies member_nft_applies bond_qdisc_and_tap
 	too_big_is_counted standin_shows_its_frames forged_mark forged_mark_plain_bridge own_vlan \
 	bond_keeps_its_traits link_local_stays_local lacp_lookalike_is_data no_lacp_no_forwarding \
 	chain_and_hop_limit hold bond_without_its_bridge last_port_copies_no_addresses \
-	closing_bond_sends_nothing_back
+	closing_bond_sends_nothing_back xdp_redirect_is_survived

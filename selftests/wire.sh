@@ -252,6 +252,8 @@ test_chain_relays_plain_frames()
 	crosses_as known1 plain
 
 	# The bridge would drop these, since its backup port is where they came in.
+	bridgen pe2 link set dev g1 backup_port to1
+	fdb 2 "$(ce_mac)" g1
 	flow
 	ipn pe2 link set g1 down
 	verify "with pe2's bond down"

@@ -23,7 +23,8 @@ pktgen()
 # tcp NAME: samples Mbit/s
 tcp()
 {
-	sample "$1" "$(inside h1 iperf3 -c 203.0.113.101 -n 100M -w 256K -f m | awk '/receiver/ { print $7 }')"
+	sample "$1" "$(inside h1 iperf3 -c 203.0.113.101 -n "${TCP_BYTES:-100M}" -w 256K -f m |
+		awk '/receiver/ { print $7 }')"
 }
 
 # measure_arms NAME ARM...: interleaved, in an order that turns
@@ -36,6 +37,7 @@ measure_arms()
 			this=${arms[(n + round) % ${#arms[@]}]}
 			arm "$this"
 			[[ $this != mclag ]] || await is 1 icl_state "${STATE:-standby}"
+			[[ $this != mclag ]] || ((!T[heartbeat])) || await all_plain
 
 			# Static, or a stock bond that loses carrier would flush them and flood.
 			for i in 1 2; do
@@ -73,7 +75,7 @@ redirected_rows()
 
 forwarding_wires()
 {
-	wires "$@"
+	wires heartbeat=50 "$@"
 	for i in 1 2; do
 		bridgen pe$i vlan del dev g1 vid 20
 	done

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# Usage: run.sh [SECTION]...
+# Usage: run.sh SECTION...
 #
 # The benchmark; Documentation/performance.rst has its method and its figures.
 # Each figure is a median, with the range of RUNS runs (5) behind it.
@@ -56,6 +56,7 @@ arm()
 
 	for i in 1 2; do
 		ipn pe$i link del g1-icl 2> /dev/null
+		ctl pe$i icl del to$((3 - i)) 2> /dev/null
 		inside pe$i nft flush ruleset
 		bridgen pe$i -batch - <<-END
 			link set dev g1 $([[ $1 == backup ]] && echo backup_port to$((3 - i)) || echo nobackup_port)
@@ -74,6 +75,7 @@ arm()
 	done
 }
 
+source "$SELFTESTS/bench/cards.sh"
 source "$SELFTESTS/bench/failover.sh"
 source "$SELFTESTS/bench/forwarding.sh"
 source "$SELFTESTS/bench/scale.sh"
@@ -84,8 +86,7 @@ modprobe -a mclag pktgen
 
 # "ip -batch" keeps a descriptor for each namespace that a command names.
 ulimit -n 16384
-echo "Linux $(uname -r), $(nproc) CPUs. Emulation distorts times: trust frames and ratios."
-(($#)) || set -- failover hops forwarding bystanders macs groups serving
+echo "Linux $(uname -r), $(nproc) CPUs, ${CARD:-veth}. Emulation distorts times: trust frames and ratios."
 for section in "$@"; do
 	echo
 	"bench_$section"

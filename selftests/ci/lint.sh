@@ -40,7 +40,7 @@ test_clang_tidy()
 
 	read -ra flags < <(make -s --no-print-directory -C selftests/helper flags)
 	cd selftests/helper || return
-	files '../*.c' | silent xargs -P2 -I{} clang-tidy --quiet {} -- "${flags[@]}" \
+	files '../*.c' | silent xargs -P2 -I{} clang-tidy-22 --quiet {} -- "${flags[@]}" \
 		-fno-caret-diagnostics
 	cd ../..
 }
@@ -57,20 +57,40 @@ test_pyflakes()
 	files '*.py' | silent xargs pyflakes3
 }
 
+# build_module KERNEL [MAKE-ARG]...: as DKMS does, unless MCLAG_ONE_UNIT is emptied
+build_module()
+{
+	MODULE_OUT=$WORK/$1 selftests/vm/module.sh "$@" W=1 KCFLAGS=-Werror
+}
+
 test_module_warnings()
 {
 	local kernel
 
-	for kernel in 6.1 6.12; do
-		MODULE_OUT=$WORK/$kernel silent selftests/vm/module.sh $kernel W=1 KCFLAGS=-Werror
+	for kernel in 6.1 6.12 newest rt arm64; do
+		silent build_module $kernel
 	done
+	holds says AArch64 readelf -h "$WORK/arm64/mclag.ko"
 }
 
-# Only what it says of our files: the kernel's own headers are not clean.
+# Kbuild's tools are the lab's, so its command is run again with the host's compiler.
+test_module_with_gcc_16()
+{
+	local command
+
+	holds says '^(1[6-9]|[2-9][0-9])' gcc -dumpversion
+	build_module newest 2> /dev/null
+	command=$(sed -n '1s/^[^=]*= *[^ ]*//; 1s/;.*//p' "$WORK/newest/mclag/.main.o.cmd")
+	holds says -Werror echo "$command"
+	cd "$WORK/newest" && silent eval "gcc $command"
+	cd "$SELFTESTS/.." || return
+}
+
+# Each file on its own. Only what it says of ours: the kernel's headers are not clean.
 test_sparse()
 {
-	MODULE_OUT=$WORK/6.1 selftests/vm/module.sh 6.1 C=2 W=1 KCFLAGS=-Werror \
-		"CHECK=echo checked >&2; sparse" > "$WORK/sparse" 2>&1 || fail "the build failed"
+	build_module 6.1 MCLAG_ONE_UNIT= C=2 "CHECK=echo checked >&2; sparse" > "$WORK/sparse" 2>&1 ||
+		fail "the build failed"
 	check_that "files checked" "$(grep -c ^checked "$WORK/sparse")" -ge \
 		"$(files 'mclag/*.c' | wc -l)"
 	! grep -E "^$WORK/6.1/.*(warning|error):" "$WORK/sparse" || fail "sparse objects"
@@ -80,6 +100,12 @@ test_helper_warnings()
 {
 	cp -r selftests include "$WORK"
 	silent make -s -j2 -C "$WORK/selftests/helper" CFLAGS="-O2 -Werror" -B mclagd mclagctl
+}
+
+test_old_compiler_is_refused()
+{
+	check_refused "GCC 16" selftests/vm/lab.sh make -s -C selftests/helper CC=gcc-12 O="$WORK/old"
+	holds says CC= echo "$OUT"
 }
 
 test_uapi_is_generated()
@@ -110,4 +136,4 @@ test_cited_tests_exist()
 
 shopt -s lastpipe
 tests_run checkpatch shellcheck pyflakes documentation cited_tests_exist uapi_is_generated \
-	helper_warnings clang_tidy module_warnings sparse
+	helper_warnings clang_tidy module_warnings module_with_gcc_16 sparse old_compiler_is_refused

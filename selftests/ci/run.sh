@@ -1,23 +1,39 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# Usage: run.sh [[KERNEL/]SUITE[:TEST]]...
+# Usage: run.sh [--all | [KERNEL[+CARD]/]SUITE[:TEST]...]
 #
-# Sets up what the tests need, and runs all of them or those named: "failover",
-# "debug/failover" or "6.1/failover:xor". Where SUITES picks from a suite, an
-# empty TEST runs the whole of it. JOBS guests run at a time.
+# Sets up what the tests need, and runs the usual ones, the whole matrix, or those
+# named: "failover", "debug/failover", "6.1/failover:xor" or "newest+e1000/cards".
+# Where USUAL picks from a suite, an empty TEST runs the whole of it. JOBS guests
+# run at a time.
 set -u
 here=$(realpath "$(dirname "$0")/..")
 logs=$here/../build/logs
 
 # The longest first, but those of the debug kernel only once it has had time to build.
-SUITES=(host/lint host/package 6.12/survive 6.12/operate 6.12/relay 6.12/pair
-	6.12/failover 6.1/failover host/unit host/fuzz
-	debug/chaos debug/debug "debug/failover:lacp member_released bonded_icl"
-	debug/teardown:any_order_xor
+USUAL=(host/lint host/package newest/{survive,operate,relay,pair,failover} newest+igb/cards
+	newest/{wire,icl,lacp,interop} host/{unit,fuzz}
+	"6.1/failover:lacp_plain xor member_released plain_bridge_two_groups bonded_icl"
+	"rt/failover:lacp_plain xor bonded_icl"
+	debug/chaos debug/debug "debug/failover:lacp_plain member_released bonded_icl"
+	"debug/wire:known_here_but_not_there floods_obey_blocking" debug/teardown:any_order_xor
 	"debug/netlink:refusals needs_cap_net_admin random_attributes deleted_while_set"
-	6.12/interop 6.12/teardown 6.1/teardown 6.12/rules 6.1/rules 6.12/netlink 6.1/netlink
-	6.12/cli)
+	{newest,6.1}/{teardown,rules,netlink} newest/cli)
+
+GUEST_SUITES=(survive operate relay pair failover wire icl lacp interop teardown rules netlink cli)
+
+matrix()
+{
+	local kernel
+
+	printf 'host/%s\n' lint package unit fuzz
+	printf 'newest+%s/cards\n' igb e1000e e1000 vmxnet3 virtio
+	for kernel in newest 6.1 6.12 rt; do
+		printf "$kernel/%s\n" "${GUEST_SUITES[@]}"
+	done
+	printf '%s\n' "${USUAL[@]}" | grep ^debug/
+}
 
 # Prints its log in one piece, with a failure added if it would show none.
 run()
@@ -36,30 +52,42 @@ run()
 	flock "$logs" sed "1i ## $1, $((SECONDS - began)) s" "$log"
 }
 
-chosen=()
-(($#)) || chosen=("${SUITES[@]}")
-for name in "$@"; do
-	before=${#chosen[@]}
-	for suite in "${SUITES[@]}"; do
-		[[ /${suite%:*} != */"${name%:*}" ]] || chosen+=("$suite${name#"${name%:*}"}")
-	done
+choose()
+{
+	local before=${#chosen[@]} suite
 
-	# Any suite for a guest runs on any kernel, if asked.
-	if ((${#chosen[@]} == before)); then
-		[[ $name == */* && " ${SUITES[*]} " =~ [0-9g]/$(basename "${name%:*}")\  ]] ||
-			{ echo "There is no suite $name; try one of: ${SUITES[*]}"; exit 2; }
-		chosen+=("$name")
-	fi
-done
+	for suite in "${USUAL[@]}"; do
+		[[ /${suite%:*} != */"${1%:*}" ]] || chosen+=("$suite${1#"${1%:*}"}")
+	done
+	((${#chosen[@]} == before)) || return 0
+
+	# Any suite runs on any kernel, if asked.
+	suite=${1#*/}
+	[[ $1 == */* && ( -x $here/${suite%:*}.sh || -x $here/ci/${suite%:*}.sh ) ]] ||
+		{ echo "There is no suite $1; try one of: ${USUAL[*]%:*}"; exit 2; }
+	chosen+=("$1")
+}
+
+chosen=()
+if [[ ${1-} == --all ]]; then
+	mapfile -t chosen < <(matrix)
+elif (($#)); then
+	for name; do
+		choose "$name"
+	done
+else
+	chosen=("${USUAL[@]}")
+fi
 
 "$here/ci/setup.sh" build vm test deb && make -s -j2 -C "$here/helper" all tools || exit
-KERNEL_SOURCE=$("$here/vm/kernel.sh" source) || exit
+"$here/vm/lab.sh" > /dev/null &
+KERNEL_SOURCE=$("$here/vm/kernel.sh" source) && wait $! || exit
 export KERNEL_SOURCE
 rm -rf "$logs"
 mkdir -p "$logs"
 
-for kernel in 6.1 6.12; do
-	[[ " ${chosen[*]}" != *" $kernel/"* ]] || "$here/vm/module.sh" $kernel || exit
+for kernel in newest 6.1 6.12 rt; do
+	[[ " ${chosen[*]}" != *" $kernel"[/+]* ]] || "$here/vm/module.sh" $kernel || exit
 done
 
 # Compilers get what the guests leave: a starved guest misses its heartbeats.

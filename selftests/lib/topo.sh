@@ -233,9 +233,12 @@ fdb_commands()
 				$((g >> 8)) $((g & 255)) $g "$vlan"
 		done
 		for j in $(pes); do
-			((j == i)) ||
+			if ((j == i)); then
+				echo "fdb replace $(host_mac "$j") dev host master dynamic $vlan"
+			else
 				echo "fdb replace $(host_mac "$j") dev to$((j < i ? i - 1 : i + 1))" \
 				     "master static $vlan"
+			fi
 		done
 	done
 }
