@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # Each directory is one layer. DIR/tests/*_test.c and *_fuzz.c are linked with
-# that layer and common/ alone, so that the layers stay apart.
+# that layer and what it may use, so that the layers stay apart. "make check-DIR"
+# builds and tests one layer alone.
 
 O ?= ../../build
 CFLAGS ?= -O2 -g
@@ -14,17 +15,26 @@ $(error mclagd and mclagctl need GCC 16 or later, which "$(CC)" is not; name one
 endif
 endif
 
-PACKAGES := libevent_core libmnl libcrypto inih json-c
-FLAGS := -std=gnu23 -D_GNU_SOURCE -I. -I../../include/uapi -Wall -Wextra \
+PACKAGES := libevent_core libmnl libcrypto json-c
+FLAGS := -std=gnu23 -D_GNU_SOURCE -I. -I../../include/uapi -idirafter domain/tests -Wall -Wextra \
 	 -Wshadow -Wmissing-prototypes -Wformat=2 -Wno-unused-parameter \
 	 -Wno-missing-field-initializers \
 	 $(shell pkg-config --cflags $(PACKAGES))
 LIBS := -Wl,--as-needed $(shell pkg-config --libs $(PACKAGES))
+
+# The simulation runs the module's state machine. domain/tests/linux stands in for the kernel.
+vpath mclag/%.c ../..
+
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 
-# $(call objects,FLAVOUR,DIR...)
-objects = $(patsubst %.c,$(O)/$(1)/%.o,$(wildcard $(addsuffix /*.c,$(2))))
-layer = $(sort common $(firstword $(subst /, ,$(1))))
+# $(call objects,FLAVOUR,DIR-OR-FILE...)
+objects = $(patsubst %.c,$(O)/$(1)/%.o,$(wildcard $(addsuffix /*.c,$(2))) $(filter %.c,$(2)))
+
+# What a layer's tests are linked with, if that is not just the layer and common/.
+LINK_domain := domain common/util.c iccp/relay.c mclag/fsm.c
+LINK_daemon := $(filter-out daemon/main.c,$(wildcard daemon/*.c)) common kernel iccp domain mac
+top = $(firstword $(subst /, ,$(1)))
+layer = $(or $(LINK_$(call top,$(1))),$(sort common $(call top,$(1))))
 
 TESTS := $(patsubst %.c,$(O)/asan/%,$(wildcard */tests/*_test.c))
 FUZZERS := $(patsubst %.c,$(O)/fuzz/%,$(wildcard */tests/*_fuzz.c))
@@ -38,12 +48,12 @@ fuzzers: $(FUZZERS)
 flags:
 	@echo $(FLAGS)
 
-mclagd: $(call objects,obj,common kernel config ldp domain mac daemon)
+mclagd: $(call objects,obj,common kernel config iccp domain mac daemon)
 mclagctl: $(call objects,obj,common kernel ctl)
 mclagd mclagctl:
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
 
-$(O)/ldp_peer: $(call objects,obj,config ldp)
+$(O)/ldp_peer: $(call objects,obj,config iccp)
 $(O)/nl_fuzz $(O)/fail_nth: $(call objects,obj,kernel)
 $(TOOLS): $(O)/%: ../tools/%.c $(call objects,obj,common)
 	$(CC) $(FLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
@@ -66,6 +76,9 @@ $(TESTS): $(O)/asan/%: $(O)/asan/%.o $$(call objects,asan,$$(call layer,$$*))
 
 $(FUZZERS): $(O)/fuzz/%: $(O)/fuzz/%.o $$(call objects,fuzz,$$(call layer,$$*))
 	$(FUZZ_CC) $(SANITIZE) -fsanitize=fuzzer -o $@ $^ $(LIBS)
+
+check-%: $$(addprefix $(O)/asan/,$$(basename $$(wildcard $$*/tests/*_test.c)))
+	@set -e; for test in $^; do $$test; done
 
 -include $(wildcard $(O)/*/*/*.d $(O)/*/*/tests/*.d)
 

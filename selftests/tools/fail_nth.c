@@ -6,18 +6,13 @@
  * allocation, then its second, and so on. Fails if a request that was refused
  * leaves anything behind. Needs CONFIG_FAILSLAB.
  */
-#include <err.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <linux/rtnetlink.h>
 #include <net/if.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 #include "kernel/family.h"
 
-#define ALLOCATIONS_MAX	2000
+constexpr int ALLOCATIONS_MAX = 2000;
 
 static struct family family;
 static struct nl route;
@@ -70,11 +65,14 @@ static u64 snapshot(void)
 		err(1, "refcnt");
 	close(fd);
 	nl_begin(&route, RTM_GETLINK, NLM_F_DUMP, sizeof(struct ifinfomsg));
-	nl_talk(&route, mix_link, &digest);
+	if (nl_talk(&route, mix_link, &digest))
+		errx(1, "dump: %s", route.error);
 	family_begin(&family, MCLAG_CMD_GROUP_GET, NLM_F_DUMP);
-	nl_talk(&family.nl, mix_group, &digest);
+	if (nl_talk(&family.nl, mix_group, &digest))
+		errx(1, "dump: %s", family.nl.error);
 	family_begin(&family, MCLAG_CMD_ICL_GET, NLM_F_DUMP);
-	nl_talk(&family.nl, mix_icl, &digest);
+	if (nl_talk(&family.nl, mix_icl, &digest))
+		errx(1, "dump: %s", family.nl.error);
 	return digest;
 }
 
@@ -103,7 +101,7 @@ static void prepare(u8 cmd, u32 bond_index, u32 icl_index, u32 hold_time)
 static void request(u8 cmd, u32 bond_index, u32 icl_index)
 {
 	prepare(cmd, bond_index, icl_index, 0);
-	if (nl_talk(&family.nl, NULL, NULL))
+	if (nl_talk(&family.nl, nullptr, nullptr))
 		errx(1, "%s", family.nl.error);
 }
 
@@ -115,7 +113,7 @@ static int fail_nth(int nth, bool *reached)
 
 	if (knob < 0 || dprintf(knob, "%d", nth) < 0)
 		err(1, "fail-nth");
-	ret = nl_talk(&family.nl, NULL, NULL);
+	ret = nl_talk(&family.nl, nullptr, nullptr);
 	if (pread(knob, &left, 1, 0) < 0 || write(knob, "0", 1) < 0)
 		err(1, "fail-nth");
 	close(knob);

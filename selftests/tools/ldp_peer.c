@@ -20,23 +20,19 @@
  *
  * COUNT is 1000 by default and 100000 at most. Floods bind no well-known port,
  * so they can run beside the mclagd whose CONFIG they borrow, and always exit 0.
- * Link with the helper's common/, config/ and ldp/.
  */
 #include <arpa/inet.h>
-#include <err.h>
 #include <poll.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 #include "config/parse.h"
-#include "ldp/datagram.h"
-#include "ldp/discovery.h"
-#include "ldp/session.h"
-#include "ldp/sockets.h"
+#include "iccp/backup.h"
+#include "iccp/discovery.h"
+#include "iccp/session.h"
+#include "iccp/sockets.h"
 
-#define PATIENCE_MS	4000
-#define COUNT_MAX	100000
-#define EXIT_USAGE	2
+constexpr int TIMEOUT_MS = 4000;
+constexpr int COUNT_MAX = 100000;
+constexpr int EXIT_USAGE = 2;
 
 static struct config *config;
 static struct udp_path path;
@@ -73,20 +69,20 @@ static void send_hello(u32 lsr_id, u32 sequence)
 	udp_send(udp, &path, LDP_PORT, buffer, w.len);
 }
 
-static void start_dialling(const struct config *as)
+static void start_connecting(const struct config *as)
 {
 	if (tcp >= 0)
 		close(tcp);
-	tcp = tcp_dial(as, path.remote, path.device);
+	tcp = tcp_connect(as, path.remote, path.device);
 	if (tcp < 0)
 		err(EXIT_USAGE, "connect");
 }
 
-static bool dial(const struct config *as)
+static bool connect_as(const struct config *as)
 {
-	u64 deadline = now_ms() + PATIENCE_MS;
+	u64 deadline = now_ms() + TIMEOUT_MS;
 
-	start_dialling(as);
+	start_connecting(as);
 	do {
 		send_hello(ntohl(config->address.s_addr), 1);
 		if (ready(POLLOUT, 250))
@@ -97,7 +93,7 @@ static bool dial(const struct config *as)
 
 static void write_all(struct reader data)
 {
-	while (data.left && ready(POLLOUT, PATIENCE_MS)) {
+	while (data.left && ready(POLLOUT, TIMEOUT_MS)) {
 		ssize_t len = send(tcp, data.pos, MIN(data.left, segment), MSG_NOSIGNAL);
 
 		if (len < 0)
@@ -121,7 +117,7 @@ static void flush(void)
 
 static void open_session(void)
 {
-	if (!dial(config))
+	if (!connect_as(config))
 		errx(EXIT_FAILURE, "no connection");
 	ldp_open(&session, (u64)ntohl(path.remote.s_addr) << 16, now_ms());
 }
@@ -133,7 +129,7 @@ static bool handshake(void)
 
 	open_session();
 	for (flush(); !session.announced && session.app != APP_RESET; flush()) {
-		ssize_t len = ready(POLLIN, PATIENCE_MS) ?
+		ssize_t len = ready(POLLIN, TIMEOUT_MS) ?
 			      recv(tcp, input + have, sizeof(input) - have, 0) : 0;
 		size_t used;
 
@@ -149,7 +145,7 @@ static bool handshake(void)
 
 static bool is_closed(void)
 {
-	u64 deadline = now_ms() + PATIENCE_MS;
+	u64 deadline = now_ms() + TIMEOUT_MS;
 	u8 data[PDU_MAX];
 
 	while (now_ms() < deadline)
@@ -173,7 +169,7 @@ static bool play_bytewise(void)
 static bool play_wrong_key(void)
 {
 	config->key[0] ^= 1;
-	return !dial(config);
+	return !connect_as(config);
 }
 
 static bool play_wrong_hmac(void)
@@ -185,7 +181,7 @@ static bool play_wrong_hmac(void)
 
 static bool play_unlisted(void)
 {
-	return dial(&(struct config){ .address = config->address }) && is_closed();
+	return connect_as(&(struct config){ .address = config->address }) && is_closed();
 }
 
 /* The NAK of the stale proof is the only answer that carries this status. */
@@ -243,7 +239,7 @@ static bool play_flood_hellos(void)
 static bool play_flood_connections(void)
 {
 	for (long i = 0; i < count; i++) {
-		start_dialling(&(struct config){ .address = config->address });
+		start_connecting(&(struct config){ .address = config->address });
 		ready(POLLOUT, 1);
 	}
 	return true;
@@ -282,11 +278,11 @@ static const struct {
 
 int main(int argc, char **argv)
 {
-	static const struct session_ops ops = { .changed = changed, .receive = receive };
+	static const struct iccp_ops ops = { .changed = changed, .receive = receive };
 	char error[512];
 
 	if (argc == 4)
-		count = strtol(argv[3], NULL, 10);
+		count = strtol(argv[3], nullptr, 10);
 	if (argc < 3 || argc > 4 || count < 1 || count > COUNT_MAX)
 		errx(EXIT_USAGE, "usage: ldp_peer CONFIG PLAY [COUNT]");
 	config = config_load(argv[1], error, sizeof(error));
@@ -297,11 +293,10 @@ int main(int argc, char **argv)
 
 	path.local = config->address;
 	path.remote = config->peers->address;
-	path.device = device_on_icl(path.local, config->peers->icl);
 	udp = udp_open(0);
 	if (udp < 0)
 		err(EXIT_USAGE, "socket");
-	session_init(&session, config, config->peers, &ops, NULL, now_ms());
+	session_init(&session, config, config->peers, &ops, nullptr, now_ms());
 
 	for (size_t i = 0; i < ARRAY_SIZE(plays); i++)
 		if (!strcmp(argv[2], plays[i].name))

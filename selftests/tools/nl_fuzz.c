@@ -5,12 +5,6 @@
  * Throws random requests at the mclag family of this network namespace. Fails
  * if one is refused with no word of why.
  */
-#include <err.h>
-#include <errno.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
 #include "kernel/family.h"
 
 static u32 pick(u32 below)
@@ -64,16 +58,16 @@ int main(int argc, char **argv)
 
 	if (argc != 3 && argc != 4)
 		errx(2, "usage: nl_fuzz SEED COUNT [COMMAND]");
-	srandom(strtoul(argv[1], NULL, 0));
-	count = strtoul(argv[2], NULL, 0);
+	srandom(strtoul(argv[1], nullptr, 0));
+	count = strtoul(argv[2], nullptr, 0);
 	family_open(&family);
 
 	for (unsigned long i = 0; i < count; i++) {
-		u8 cmd = argv[3] ? strtoul(argv[3], NULL, 0) : pick(MCLAG_CMD_MAX + 2);
+		u8 cmd = argv[3] ? strtoul(argv[3], nullptr, 0) : pick(MCLAG_CMD_MAX + 2);
 		int ret;
 
 		put_request(family_begin(&family, cmd, pick(20) ? 0 : NLM_F_DUMP));
-		ret = nl_talk(&family.nl, NULL, NULL);
+		ret = nl_talk(&family.nl, nullptr, nullptr);
 		accepted += !ret;
 		if (ret && ret != -EOPNOTSUPP && !strcmp(family.nl.error, strerror(-ret)))
 			errx(1, "request %lu, command %u: %s, and no reason", i, cmd,

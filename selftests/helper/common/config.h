@@ -9,12 +9,12 @@
 
 #include "common/util.h"
 
-#define NAME_SIZE	32
-#define KEY_MAX		256
-#define LACP_NODES	2048	/* ids must differ modulo this */
+constexpr int NAME_SIZE = 32;
+constexpr int KEY_MAX = 256;
+constexpr int LACP_NODES = 2048;	/* ids must differ modulo this */
 
 /* What an ICCP Application Data TLV carries. */
-enum msg_kind {
+enum msg_kind : u8 {
 	MSG_RELAY,		/* the draft's five messages */
 	MSG_NOTICE,		/* redirect notices and their acknowledgements */
 	MSG_STATE,		/* link-state records */
@@ -22,7 +22,10 @@ enum msg_kind {
 	MSG_KINDS
 };
 
-#define MSG_MAX		3800	/* octets in one, before authentication */
+constexpr int MSG_MAX = 3800;	/* octets in one, before authentication */
+
+/* By enum mclag_encap. */
+[[maybe_unused]] static const char *const encap_names[] = { "mark", "none", nullptr };
 
 struct peer_config {
 	char name[NAME_SIZE];

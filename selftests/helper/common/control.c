@@ -1,8 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <err.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 

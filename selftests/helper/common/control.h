@@ -12,7 +12,7 @@
 #include "common/util.h"
 
 #define CONTROL_DIR	"/run/mclag"
-#define REQUEST_MAX	32
+constexpr int REQUEST_MAX = 32;
 
 enum request {
 	REQUEST_STATUS,

@@ -52,7 +52,7 @@ size_t json_length(const struct json_object *array)
 
 struct json_object *json_at(const struct json_object *array, size_t index)
 {
-	return index < json_length(array) ? json_object_array_get_idx(array, index) : NULL;
+	return index < json_length(array) ? json_object_array_get_idx(array, index) : nullptr;
 }
 
 struct json_object *json_next(const struct json_object *array, size_t *index)

@@ -16,7 +16,7 @@ struct json_object *json_set(struct json_object *object, const char *key,
 #define json_set_object(o, key)		json_set(o, key, json_object_new_object())
 #define json_set_array(o, key)		json_set(o, key, json_object_new_array())
 
-/* Leaves out NULL and "". Device names may hold any bytes, so it sanitizes. */
+/* Leaves out nullptr and "". Device names may hold any bytes, so it sanitizes. */
 void json_set_str(struct json_object *object, const char *key, const char *text);
 void json_set_mac(struct json_object *object, const char *key, const u8 *mac);
 
@@ -30,10 +30,10 @@ size_t json_length(const struct json_object *array);
 #define json_uint(o, key)	json_object_get_uint64(json_get(o, key))
 #define json_bool(o, key)	json_object_get_boolean(json_get(o, key))
 
-/* Returns @array's element @index, or NULL past its end. */
+/* Returns @array's element @index, or nullptr past its end. */
 struct json_object *json_at(const struct json_object *array, size_t index);
 
-/* Steps @index through @array; returns NULL past its end. */
+/* Steps @index through @array; returns nullptr past its end. */
 struct json_object *json_next(const struct json_object *array, size_t *index);
 
 /* Declares @item. The compound literal is its index, and lives as long as it. */

@@ -1,23 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <stdarg.h>
-#include <stdio.h>
-
 #include "common/log.h"
 
-#define LIMITED_BURST	10
-#define LIMITED_COST_MS	60000ULL
+constexpr int LIMITED_BURST = 10;
+constexpr u64 LIMITED_COST_MS = 60000;
 
 static struct log_entry history[LOG_HISTORY];
 static u64 logged;
 
-void sanitize(char *text)
-{
-	for (; *text; text++)
-		if (*text < ' ' || *text > '~')
-			*text = '?';
-}
-
-static __printf(1, 0) void log_line(const char *fmt, va_list args)
+[[gnu::format(printf, 1, 0)]]
+static void log_line(const char *fmt, va_list args)
 {
 	struct log_entry *entry = &history[logged++ % LOG_HISTORY];
 
@@ -39,13 +30,13 @@ void log_event(const char *fmt, ...)
 
 void log_limited(const char *fmt, ...)
 {
-	static u64 paid_until;
+	static struct bucket recent;
 	u64 now = now_ms();
 	va_list args;
 
-	if (paid_until > now + (LIMITED_BURST - 1) * LIMITED_COST_MS)
+	if (bucket_level(&recent, now) > (LIMITED_BURST - 1) * LIMITED_COST_MS)
 		return;
-	paid_until = MAX(paid_until, now) + LIMITED_COST_MS;
+	bucket_add(&recent, now, LIMITED_COST_MS);
 
 	va_start(args, fmt);
 	log_line(fmt, args);
@@ -56,5 +47,5 @@ const struct log_entry *log_history(unsigned int index)
 {
 	u64 position = logged - MIN(logged, LOG_HISTORY) + index;
 
-	return position < logged ? &history[position % LOG_HISTORY] : NULL;
+	return position < logged ? &history[position % LOG_HISTORY] : nullptr;
 }

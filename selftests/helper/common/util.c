@@ -1,9 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <err.h>
-#include <search.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <time.h>
 
 #include "common/util.h"
@@ -43,27 +38,16 @@ void copy_text(char *to, size_t size, const char *from)
 	*stpncpy(to, from, size - 1) = '\0';
 }
 
+void sanitize(char *text)
+{
+	for (; *text; text++)
+		if (*text < ' ' || *text > '~')
+			*text = '?';
+}
+
 struct timeval to_timeval(u64 ms)
 {
 	return (struct timeval){ (time_t)(ms / 1000), (suseconds_t)(ms % 1000 * 1000) };
-}
-
-struct visitor {
-	void (*visit)(void *key, void *ctx);
-	void *ctx;
-};
-
-static void visit_node(const void *node, VISIT which, void *ctx)
-{
-	const struct visitor *visitor = ctx;
-
-	if (which == postorder || which == leaf)
-		visitor->visit(*(void *const *)node, visitor->ctx);
-}
-
-void tree_visit(const void *root, void (*visit)(void *key, void *ctx), void *ctx)
-{
-	twalk_r(root, visit_node, &(struct visitor){ visit, ctx });
 }
 
 bool mac_is_zero(const u8 *mac)

@@ -7,7 +7,7 @@
 #define MCLAG_COMMON_WIRE_H
 
 #include <endian.h>
-#include <string.h>
+#include <stdckdint.h>
 
 #include "common/util.h"
 
@@ -32,13 +32,12 @@ static inline struct reader get_part(struct reader *r, size_t len)
 {
 	struct reader part = READER(r->pos, len);
 
-	if (r->bad || len > r->left) {
+	if (r->bad || ckd_sub(&r->left, r->left, len)) {
 		r->bad = true;
 		r->left = 0;
 		return *r;
 	}
 	r->pos += len;
-	r->left -= len;
 	return part;
 }
 
@@ -62,11 +61,13 @@ static inline u64 get_uint(struct reader *r, size_t len)
 
 static inline void put_bytes(struct writer *w, const void *bytes, size_t len)
 {
-	if (w->bad || len > w->size - w->len) {
+	size_t end;
+
+	if (w->bad || ckd_add(&end, w->len, len) || end > w->size) {
 		w->bad = true;
 	} else if (len) {
 		memcpy(w->data + w->len, bytes, len);
-		w->len += len;
+		w->len = end;
 	}
 }
 

@@ -3,8 +3,7 @@
 #ifndef MCLAG_LOADER_H
 #define MCLAG_LOADER_H
 
-#include <stdio.h>
-
+#include "common/bits.h"
 #include "common/config.h"
 
 #define BLANKS	" \t\r\n"
@@ -35,36 +34,17 @@ struct loader {
 	struct deferred paths[MCLAG_MAX_GROUPS];
 };
 
-struct key {
-	const char *name;
-	bool (*parse)(struct loader *l, const struct key *key, const char *text, void *field);
-	size_t offset;
-	const char *preset;		/* NULL: required; empty: may stay unset */
-	u32 min;
-	u32 max;
-};
+/* parse.c */
+[[gnu::format(printf, 2, 3)]] bool fail(struct loader *l, const char *fmt, ...);
+[[gnu::format(printf, 2, 3)]] bool claim(struct loader *l, const char *fmt, ...);
+char *trim(char *text);
 
-/* errors.c */
-__printf(2, 3) bool fail(struct loader *l, const char *fmt, ...);
-__printf(2, 3) bool claim(struct loader *l, const char *fmt, ...);
-
-/* values.c */
-typedef bool parse_fn(struct loader *l, const struct key *key, const char *text, void *field);
-parse_fn parse_number, parse_time, parse_pe_id, parse_tlv_type, parse_bool, parse_encap;
-parse_fn parse_address, parse_mac, parse_name, parse_device, parse_key_file, parse_path;
-
-/* sections.c */
-bool section_open(struct loader *l, const char *word, const char *label);
-bool section_set(struct loader *l, const char *name, const char *text);
-bool section_close(struct loader *l);
-
-/* paths.c */
-bool paths_resolve(struct loader *l);
+/* keys.c */
+[[nodiscard]] bool section_open(struct loader *l, const char *word, const char *label);
+[[nodiscard]] bool section_set(struct loader *l, const char *name, const char *text);
+[[nodiscard]] bool section_close(struct loader *l);
 
 /* secret.c */
-bool secret_load(struct loader *l);
-
-/* parse.c */
-char *trim(char *text);
+[[nodiscard]] bool secret_load(struct loader *l);
 
 #endif

@@ -1,21 +1,55 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * From a file to lines, and from those to a config. inih splits keys from
- * values. It is handed bare lines and no headings, because it would join
- * indented lines, cut long names short and say nothing of an empty section.
- */
-#include <ini.h>
+/* From a file to lines, and from those to a config. keys.c knows what the lines mean. */
 #include <search.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
-#include "common/log.h"
 #include "config/loader.h"
 #include "config/parse.h"
 
-#define BOM		"\xEF\xBB\xBF"
-#define LINE_SIZE	4096
+#define BOM	"\xEF\xBB\xBF"
+
+constexpr int LINE_SIZE = 4096;
+constexpr int SETTING_MAX = 197;
+
+struct claim {
+	char what[64];
+	unsigned int line;
+};
+
+bool fail(struct loader *l, const char *fmt, ...)
+{
+	int used = snprintf(l->cause, sizeof(l->cause), l->key ? "%s: " : "%s", l->key ?: "");
+	va_list args;
+
+	va_start(args, fmt);
+	vsnprintf(l->cause + used, sizeof(l->cause) - used, fmt, args);
+	va_end(args);
+	l->cause_line = l->line;
+	return false;
+}
+
+static int compare_claims(const void *a, const void *b)
+{
+	return strcmp(((const struct claim *)a)->what, ((const struct claim *)b)->what);
+}
+
+/* Fails if the same words were claimed before. */
+bool claim(struct loader *l, const char *fmt, ...)
+{
+	struct claim *new = zalloc(sizeof(*new));
+	struct claim **first;
+	va_list args;
+
+	va_start(args, fmt);
+	vsnprintf(new->what, sizeof(new->what), fmt, args);
+	va_end(args);
+	new->line = l->line;
+
+	first = must(tsearch(new, &l->claims, compare_claims));
+	if (*first == new)
+		return true;
+	free(new);
+	return fail(l, "%s is already used on line %u", (*first)->what, (*first)->line);
+}
 
 /* Drops a byte order mark, and blanks at both ends. */
 char *trim(char *text)
@@ -55,6 +89,18 @@ static bool read_heading(struct loader *l, char *text)
 	return section_close(l) && section_open(l, word, label ? trim(label) : "");
 }
 
+static bool read_setting(struct loader *l, char *text)
+{
+	char *value = text;
+
+	if (strlen(text) > SETTING_MAX)
+		return fail(l, "the setting is longer than %d characters", SETTING_MAX);
+	strsep(&value, "=:");
+	if (!value)
+		return fail(l, "expected 'key = value' or a [section]");
+	return section_set(l, trim(text), trim(value));
+}
+
 /* False at the end of the file, too. */
 static bool read_line(struct loader *l, char *line)
 {
@@ -79,28 +125,39 @@ static bool read_line(struct loader *l, char *line)
 	return ferror(l->file) ? fail(l, "%m") : len || c != EOF;
 }
 
-static char *next_line(char *out, int size, void *loader)
+static bool path_add(struct loader *l, struct group_config *group, const char *name)
 {
-	struct loader *l = loader;
-	char line[LINE_SIZE];
-	char *text;
+	for (u32 i = 0; i < l->config->n_peers; i++) {
+		const struct peer_config *peer = &l->config->peers[i];
 
-	if (*l->cause || !read_line(l, line))
-		return NULL;
-	text = uncomment(trim(line));
-	*out = '\0';
-	if (*text == '[')
-		read_heading(l, text);
-	else if (snprintf(out, size, "%s", text) > size - 3)
-		fail(l, "the setting is longer than %d characters", size - 3);
-	return *l->cause ? NULL : out;
+		if (strcasecmp(name, peer->name) != 0)
+			continue;
+		if (!*peer->icl)
+			return fail(l, "peer %s has no icl", name);
+		for (u32 j = 0; j < group->n_paths; j++)
+			if (group->path[j] == peer->id)
+				return fail(l, "peer %s is named twice", name);
+		group->path[group->n_paths++] = peer->id;
+		return true;
+	}
+	return fail(l, "there is no [peer %s]", name);
 }
 
-static int next_key(void *loader, const char *section, const char *name, const char *value)
+/* Turns names into peer ids. This comes last, as a peer may be defined after the group. */
+static bool path_resolve(struct loader *l, struct group_config *group, char *names)
 {
-	/* To inih all is well, so the only errors that it reports are its own. */
-	section_set(loader, name, value);
-	return 1;
+	const struct config *config = l->config;
+
+	for (u32 i = 0; !names && i < config->n_peers; i++)
+		if (*config->peers[i].icl)
+			group->path[group->n_paths++] = config->peers[i].id;
+	while (names) {
+		const char *name = strsep(&names, "," BLANKS);
+
+		if (*name && !path_add(l, group, name))
+			return false;
+	}
+	return group->n_paths || fail(l, "group %u needs a peer with an icl", group->id);
 }
 
 static int compare_groups(const void *a, const void *b)
@@ -113,12 +170,13 @@ static int compare_groups(const void *a, const void *b)
 static bool load(struct loader *l)
 {
 	struct config *config = l->config;
-	int bad_line = ini_parse_stream(next_line, l, next_key, l);
+	char line[LINE_SIZE];
 
-	if (bad_line) {
-		l->key = NULL;
-		l->line = bad_line;
-		return fail(l, "expected 'key = value' or a [section]");
+	while (read_line(l, line)) {
+		char *text = uncomment(trim(line));
+
+		if (*text && !(*text == '[' ? read_heading(l, text) : read_setting(l, text)))
+			return false;
 	}
 	if (*l->cause || !section_close(l))
 		return false;
@@ -129,13 +187,17 @@ static bool load(struct loader *l)
 	if (l->plain_line && config->n_peers != 1)
 		return fail(l, "encap = none is for a pair of PEs, but there are %u peers",
 			    config->n_peers);
-	if (!paths_resolve(l) || !secret_load(l))
-		return false;
+	l->key = "path";
+	for (u32 i = 0; i < config->n_groups; i++) {
+		l->line = l->paths[i].line;
+		if (!path_resolve(l, &config->groups[i], l->paths[i].text))
+			return false;
+	}
 
 	qsort(config->groups, config->n_groups, sizeof(*config->groups), compare_groups);
 	if (!*config->name)
 		gethostname(config->name, sizeof(config->name) - 1);
-	return true;
+	return secret_load(l);
 }
 
 struct config *config_load(const char *path, char *error, size_t size)
@@ -146,20 +208,18 @@ struct config *config_load(const char *path, char *error, size_t size)
 
 	if (!file) {
 		snprintf(error, size, "%s: %m", path);
-		return NULL;
+		return nullptr;
 	}
 	config = zalloc(sizeof(*config));
 	config->groups = zalloc(MCLAG_MAX_GROUPS * sizeof(*config->groups));
 	l = zalloc(sizeof(*l));
-	l->config = config;
-	l->path = path;
-	l->file = file;
+	*l = (struct loader){ .config = config, .path = path, .file = file };
 
 	if (!load(l)) {
 		sanitize(l->cause);
 		snprintf(error, size, "%s:%u: %s", path, l->cause_line, l->cause);
 		config_free(config);
-		config = NULL;
+		config = nullptr;
 	}
 
 	for (size_t i = 0; i < ARRAY_SIZE(l->paths); i++)

@@ -4,8 +4,8 @@
 
 #include "common/config.h"
 
-/* Reads the file and its key. On failure: NULL, and "FILE:LINE: cause" in @error. */
-struct config *config_load(const char *path, char *error, size_t size);
+/* Reads the file and its key. On failure: nullptr, and "FILE:LINE: cause" in @error. */
+[[nodiscard]] struct config *config_load(const char *path, char *error, size_t size);
 void config_free(struct config *config);
 
 #endif

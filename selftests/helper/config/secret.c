@@ -1,17 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The key file. No message here may quote its contents. */
 #include <ctype.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "config/loader.h"
 
-#define KEY_MIN		16
-#define KEY_MIN_VARIETY	8
+constexpr int KEY_MIN = 16;
+constexpr int KEY_MIN_VARIETY = 8;
 #define KEYGEN		"make one with 'mclagctl keygen'"
 
 static bool secret_read(struct loader *l, const char *path, char *text, size_t size)
@@ -56,7 +53,7 @@ static bool secret_take(struct loader *l, const char *path, const char *key)
 
 bool secret_load(struct loader *l)
 {
-	const char *name = l->key_file.text, *slash = strrchr(l->path, '/');
+	const char *name = l->key_file.text ?: "/etc/mclag/key", *slash = strrchr(l->path, '/');
 	int directory = *name != '/' && slash ? (int)(slash + 1 - l->path) : 0;
 	char path[PATH_MAX], text[2 * KEY_MAX] = "";
 	bool ok;

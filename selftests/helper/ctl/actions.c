@@ -3,14 +3,13 @@
 #include <fcntl.h>
 #include <sys/random.h>
 #include <time.h>
-#include <unistd.h>
 
 #include "ctl/ctl.h"
 
-#define WAIT_POLL_US		50000
-#define WAIT_DEFAULT_SECONDS	60
-#define DRAIN_SECONDS		15
-#define KEY_OCTETS		32
+constexpr int WAIT_POLL_US = 50000;
+constexpr int WAIT_DEFAULT_SECONDS = 60;
+constexpr int DRAIN_SECONDS = 15;
+constexpr int KEY_OCTETS = 32;
 
 /* An answer can be long, so it is printed as it comes. */
 static int stream(enum request request, char **argv, void (*print)(struct json_object *line))
@@ -131,7 +130,7 @@ int keygen(char **argv)
 	if (path) {
 		int fd = open(path, O_WRONLY | O_CREAT | O_EXCL, 0600);
 
-		out = fd < 0 ? NULL : fdopen(fd, "w");
+		out = fd < 0 ? nullptr : fdopen(fd, "w");
 		if (!out)
 			err(EXIT_FAILURE, "%s", path);
 	}

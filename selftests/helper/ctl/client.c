@@ -1,12 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Asks the mclagd of this network namespace. */
-#include <errno.h>
-#include <unistd.h>
-
 #include "ctl/ctl.h"
 
 /* One that is stopped still accepts connections. */
-#define PATIENCE_SECONDS	5
+constexpr int PATIENCE_SECONDS = 5;
 
 FILE *daemon_open(enum request request)
 {
@@ -29,7 +26,7 @@ FILE *daemon_open(enum request request)
 		return fdopen(fd, "r");
 	}
 	close(fd);
-	return NULL;
+	return nullptr;
 }
 
 FILE *daemon_need(enum request request)
@@ -51,7 +48,7 @@ struct json_object *daemon_next(FILE *answer)
 		if (ferror(answer))
 			err(HEALTH_UNKNOWN, "reading from mclagd");
 		fclose(answer);
-		return NULL;
+		return nullptr;
 	}
 	object = json_tokener_parse(line);
 	if (!object)
@@ -63,7 +60,7 @@ struct json_object *daemon_next(FILE *answer)
 
 struct json_object *daemon_ask(FILE *answer)
 {
-	struct json_object *object = answer ? daemon_next(answer) : NULL;
+	struct json_object *object = answer ? daemon_next(answer) : nullptr;
 
 	if (object)
 		fclose(answer);

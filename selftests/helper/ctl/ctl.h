@@ -3,11 +3,6 @@
 #ifndef MCLAG_CTL_H
 #define MCLAG_CTL_H
 
-#include <err.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
 #include "common/control.h"
 #include "common/json.h"
 #include "kernel/family.h"
@@ -30,22 +25,21 @@ enum health {
 	HEALTH_UNKNOWN,
 };
 
-#define EXIT_USAGE	HEALTH_UNKNOWN
+constexpr int EXIT_USAGE = HEALTH_UNKNOWN;
 
-/* @argv holds the words after the command's own, and ends with NULL. */
+/* @argv holds the words after the command's own, and ends with nullptr. */
 typedef int command_fn(char **argv);
 
 /* client.c */
-FILE *daemon_open(enum request request);		/* NULL if there is none */
+FILE *daemon_open(enum request request);		/* nullptr if there is none */
 FILE *daemon_need(enum request request);
-struct json_object *daemon_next(FILE *answer);	/* NULL at its end, which closes it */
+struct json_object *daemon_next(FILE *answer);	/* nullptr at its end, which closes it */
 struct json_object *daemon_ask(FILE *answer);	/* for answers of one line */
 
 /* fields.c */
 enum field_type {
-	FIELD_UINT, FIELD_BOOL, FIELD_ATTENDED, FIELD_PLAIN, FIELD_ENUM, FIELD_STR, FIELD_MAC,
-	FIELD_LIST,
-	FIELD_NEST
+	FIELD_UINT, FIELD_BOOL, FIELD_DAEMON_UP, FIELD_PLAIN, FIELD_ENUM, FIELD_STR, FIELD_MAC,
+	FIELD_LIST, FIELD_NEST
 };
 
 enum field_use { FIELD_SETTABLE = 1, FIELD_DETAIL = 2, FIELD_STAT = 4 };
@@ -73,7 +67,7 @@ struct json_object *icls_gather(u8 omit);
 command_fn group_add, group_set, group_del, group_show, icl_set, icl_del, icl_show, monitor;
 
 /* print.c */
-#define TABLE_COLUMNS	8
+constexpr int TABLE_COLUMNS = 8;
 
 struct table {
 	struct json_object *rows;
@@ -85,7 +79,8 @@ void print_object(struct json_object *object, const char *title);
 int print_list(struct json_object *array, const char *title);
 
 /* Cells are parted by tabs. */
-__printf(3, 4) void table_row(struct table *table, enum health health, const char *fmt, ...);
+[[gnu::format(printf, 3, 4)]]
+void table_row(struct table *table, enum health health, const char *fmt, ...);
 void table_print(struct table *table);
 
 /* health.c */
@@ -103,7 +98,7 @@ command_fn metrics_show;						/* metrics.c */
 command_fn topology_show;						/* topology.c */
 command_fn mac_show, log_show, wait_ready, drain, undrain, keygen;	/* actions.c */
 
-__attribute__((noreturn)) void refuse_word(const char *word);
+[[noreturn]] void refuse_word(const char *word);
 void no_more(char **argv);
 
 #endif

@@ -2,12 +2,11 @@
 /* The module's attributes, to JSON and from the command line. A keyword is a
  * key with dashes for its underscores.
  */
-#include <errno.h>
 #include <netinet/ether.h>
 
 #include "ctl/ctl.h"
 
-#define SETTING	(FIELD_SETTABLE | FIELD_DETAIL)
+constexpr int SETTING = FIELD_SETTABLE | FIELD_DETAIL;
 
 static const struct field path_fields[] = {
 	{ "ifname", MCLAG_A_PATH_IFNAME, FIELD_STR },
@@ -81,7 +80,7 @@ const struct field icl_fields[] = {
 	{ "ring", MCLAG_A_ICL_RING, FIELD_BOOL },
 	{ "heartbeat", MCLAG_A_ICL_HEARTBEAT, FIELD_UINT, FIELD_SETTABLE },
 	{ "plain", MCLAG_A_ICL_PEER_FLAGS, FIELD_PLAIN, FIELD_DETAIL },
-	{ "peer_attended", MCLAG_A_ICL_PEER_FLAGS, FIELD_ATTENDED, FIELD_DETAIL },
+	{ "peer_daemon_up", MCLAG_A_ICL_PEER_FLAGS, FIELD_DAEMON_UP, FIELD_DETAIL },
 	{ "returned", MCLAG_A_ICL_RETURNED, FIELD_UINT, FIELD_STAT },
 	{ "drop_forged", MCLAG_A_ICL_DROP_FORGED, FIELD_UINT, FIELD_STAT },
 	{ "drop_unknown", MCLAG_A_ICL_DROP_UNKNOWN, FIELD_UINT, FIELD_STAT },
@@ -105,7 +104,7 @@ static void set_scalar(struct json_object *object, const struct field *field,
 		json_set_uint(object, field->key, nl_uint(attr));
 	else if (field->type == FIELD_BOOL)
 		json_set_bool(object, field->key, nl_uint(attr));
-	else if (field->type == FIELD_ATTENDED)
+	else if (field->type == FIELD_DAEMON_UP)
 		json_set_bool(object, field->key, nl_uint(attr) & MCLAG_BEAT_ATTENDED);
 	else if (field->type == FIELD_PLAIN)
 		json_set_bool(object, field->key, nl_uint(attr) & MCLAG_BEAT_TAKES_PLAIN);
@@ -173,9 +172,8 @@ u32 parse_uint(const char *what, const char *text)
 
 static u32 parse_name(const char *what, const char *const *names, const char *text)
 {
-	for (u32 i = 0; names[i]; i++)
-		if (!strcmp(names[i], text))
-			return i;
+	if (names[value_of(names, text)])
+		return value_of(names, text);
 	errx(EXIT_USAGE, "%s cannot be \"%s\"; it may be \"%s\" or \"%s\"", what, text, names[0],
 	     names[1]);
 }
@@ -191,7 +189,7 @@ static bool is_keyword_of(const char *word, const char *key)
 void fields_put(struct nlmsghdr *nlh, const struct field *fields, const char *word,
 		const char *value)
 {
-	static const char *const switches[] = { "off", "on", NULL };
+	static const char *const switches[] = { "off", "on", nullptr };
 	const struct field *f = fields;
 	struct nl_attrs attrs;
 

@@ -2,20 +2,13 @@
 /* Puts the module's view and mclagd's together, and judges it. Critical means
  * that frames are being lost; degraded, that redundancy is.
  */
-#include <stdarg.h>
-
 #include "ctl/ctl.h"
 
-const char *const health_names[] = { "ok", "degraded", "critical", NULL };
+const char *const health_names[] = { "ok", "degraded", "critical", nullptr };
 
 enum health health_of(const struct json_object *object)
 {
-	enum health health = HEALTH_OK;
-
-	while (health_names[health] &&
-	       strcmp(health_names[health], json_str(object, "health")) != 0)
-		health++;
-	return health;
+	return value_of(health_names, json_str(object, "health"));
 }
 
 struct json_object *find_by_uint(const struct json_object *array, const char *key, u64 value)
@@ -23,7 +16,7 @@ struct json_object *find_by_uint(const struct json_object *array, const char *ke
 	json_for_each(item, array)
 		if (json_uint(item, key) == value)
 			return item;
-	return NULL;
+	return nullptr;
 }
 
 const char *pe_name(const struct json_object *overview, u64 id)
@@ -34,7 +27,8 @@ const char *pe_name(const struct json_object *overview, u64 id)
 }
 
 /* The first reason for the worst health stands. */
-static __printf(3, 4) void judge(struct json_object *object, enum health health, const char *fmt,
+[[gnu::format(printf, 3, 4)]]
+static void judge(struct json_object *object, enum health health, const char *fmt,
 				 ...)
 {
 	char why[256];
@@ -66,11 +60,11 @@ static unsigned int judge_members(struct json_object *group)
 	unsigned int working = 0, usable = 0;
 
 	json_for_each(member, json_get(group, "members")) {
-		bool in_set = has(member, "state", "usable") || has(member, "state", "fallback");
+		u32 state = value_of(member_state_names, json_str(member, "state"));
 
-		usable += in_set;
-		working += in_set || has(member, "state", "dampened");
-		if (!has(member, "state", "usable") && !has(member, "state", "held"))
+		working += member_works(state);
+		usable += member_works(state) && state != MCLAG_MEMBER_STATE_DAMPENED;
+		if (state != MCLAG_MEMBER_STATE_USABLE && state != MCLAG_MEMBER_STATE_HELD)
 			judge(group, HEALTH_DEGRADED, "%s: %s", json_str(member, "ifname"),
 			      json_str(member, "state"));
 	}
@@ -89,7 +83,7 @@ static bool has_standby_peer(const struct json_object *group)
 static void judge_group(struct json_object *group)
 {
 	bool shared = !has(group, "icl_state", "standby"), reaches = false;
-	struct json_object *via = NULL;
+	struct json_object *via = nullptr;
 	unsigned int working;
 	char traffic[48];
 
@@ -136,7 +130,7 @@ static void judge_peer(struct json_object *peer)
 	struct json_object *icl = json_get(peer, "icl"), *backup = json_get(peer, "backup");
 
 	json_set_str(peer, "health", "ok");
-	if (json_bool(peer, "rival"))
+	if (json_bool(peer, "split"))
 		judge(peer, HEALTH_CRITICAL, "alive, but no ICL leads to it");
 	if (icl && !json_bool(icl, "alive"))
 		judge(peer, HEALTH_DEGRADED, "its ICL is down");
@@ -172,13 +166,13 @@ static void judge_domain(struct json_object *overview)
 struct json_object *overview_gather(u8 omit)
 {
 	struct json_object *overview = daemon_ask(daemon_open(REQUEST_STATUS));
-	bool attended = overview;
+	bool daemon_up = overview;
 
-	if (!attended)
+	if (!daemon_up)
 		overview = json_object_new_object();
-	json_set_bool(overview, "daemon", attended);
+	json_set_bool(overview, "daemon", daemon_up);
 	json_set_str(overview, "health", "ok");
-	if (!attended)
+	if (!daemon_up)
 		judge(overview, HEALTH_DEGRADED,
 		      "mclagd is not running; this is the kernel's state");
 
@@ -192,7 +186,7 @@ struct json_object *overview_gather(u8 omit)
 
 	json_for_each(icl, json_get(overview, "icls"))
 		if (!json_bool(icl, "alive"))
-			judge(overview, attended ? HEALTH_DEGRADED : HEALTH_CRITICAL,
+			judge(overview, daemon_up ? HEALTH_DEGRADED : HEALTH_CRITICAL,
 			      "ICL %s is down", json_str(icl, "ifname"));
 
 	json_set(overview, "groups", groups_gather(0, omit));

@@ -2,7 +2,6 @@
 #include <fcntl.h>
 #include <getopt.h>
 #include <sched.h>
-#include <unistd.h>
 
 #include "ctl/ctl.h"
 
@@ -31,15 +30,15 @@ static const struct command commands[] = {
 	{ "icl", "del", icl_del, "DEV" },
 	{ "peer", "show", peer_show, "", "each peer's ICL, session and backup path" },
 	{ "mac", "show", mac_show, "", "synced addresses, and where each was learned" },
-	{ "check", NULL, check_show, "[ID]", "local and peer settings side by side" },
-	{ "topology", NULL, topology_show, "[dot]", "the domain and the live redirect paths" },
-	{ "log", NULL, log_show, "", "recent transitions, with time and cause" },
-	{ "monitor", NULL, monitor, "", "the module's events, as they happen" },
-	{ "metrics", NULL, metrics_show, "", "Prometheus text" },
-	{ "wait", NULL, wait_ready, "[--timeout SECONDS]", "until synced, with no member held" },
-	{ "drain", NULL, drain, "[force]", "move all traffic off this PE's members" },
-	{ "undrain", NULL, undrain, "", "move it back" },
-	{ "keygen", NULL, keygen, "[FILE]", "make a key; to standard output without FILE" },
+	{ "check", nullptr, check_show, "[ID]", "local and peer settings side by side" },
+	{ "topology", nullptr, topology_show, "[dot]", "the domain and the live redirect paths" },
+	{ "log", nullptr, log_show, "", "recent transitions, with time and cause" },
+	{ "monitor", nullptr, monitor, "", "the module's events, as they happen" },
+	{ "metrics", nullptr, metrics_show, "", "Prometheus text" },
+	{ "wait", nullptr, wait_ready, "[--timeout SECONDS]", "until synced, with no member held" },
+	{ "drain", nullptr, drain, "[force]", "move all traffic off this PE's members" },
+	{ "undrain", nullptr, undrain, "", "move it back" },
+	{ "keygen", nullptr, keygen, "[FILE]", "make a key; to standard output without FILE" },
 	{}
 };
 
@@ -84,7 +83,7 @@ static int dispatch(char **argv)
 	if (!*argv)
 		return first->run(argv);
 	if (asks_for_help(*argv))
-		return usage(stdout, NULL);
+		return usage(stdout, nullptr);
 	while (first->object && strcmp(first->object, *argv) != 0)
 		first++;
 	if (!first->object)
@@ -113,19 +112,19 @@ static void enter_netns(const char *name)
 int main(int argc, char **argv)
 {
 	static const struct option long_options[] = {
-		{ "json", no_argument, NULL, 'j' },
-		{ "pretty", no_argument, NULL, 'p' },
-		{ "stats", no_argument, NULL, 's' },
-		{ "details", no_argument, NULL, 'd' },
-		{ "color", no_argument, NULL, 'c' },
-		{ "netns", required_argument, NULL, 'n' },
-		{ "help", no_argument, NULL, 'h' },
+		{ "json", no_argument, nullptr, 'j' },
+		{ "pretty", no_argument, nullptr, 'p' },
+		{ "stats", no_argument, nullptr, 's' },
+		{ "details", no_argument, nullptr, 'd' },
+		{ "color", no_argument, nullptr, 'c' },
+		{ "netns", required_argument, nullptr, 'n' },
+		{ "help", no_argument, nullptr, 'h' },
 		{}
 	};
 	int option, status;
 
 	options.color = isatty(STDOUT_FILENO) && !getenv("NO_COLOR");
-	while ((option = getopt_long_only(argc, argv, "+jpsdcn:h", long_options, NULL)) != -1) {
+	while ((option = getopt_long_only(argc, argv, "+jpsdcn:h", long_options, nullptr)) != -1) {
 		options.json |= option == 'j';
 		options.pretty |= option == 'p';
 		options.stats |= option == 's';
@@ -134,7 +133,7 @@ int main(int argc, char **argv)
 		if (option == 'n')
 			enter_netns(optarg);
 		if (option == 'h' || option == '?')
-			return usage(option == 'h' ? stdout : stderr, NULL);
+			return usage(option == 'h' ? stdout : stderr, nullptr);
 	}
 
 	status = dispatch(argv + optind);

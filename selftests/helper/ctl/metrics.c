@@ -23,14 +23,14 @@ static const struct metric {
 	{ &groups, "group_icl_state", "/icl_state", "state", "The ICL's membership." },
 	{ &groups, "group_relay_state", "/relay_state", "state", "The relay's state." },
 	{ &groups, "group_hold", "/hold", "reason", "Why members are held." },
-	{ &groups, "group_usable_members", "/usable", NULL, "Members in the member set." },
+	{ &groups, "group_usable_members", "/usable", nullptr, "Members in the member set." },
 	{ &groups, "group_frames_total", "/stats", "action", "Frames that the module acted on." },
-	{ &icls, "icl_alive", "/alive", NULL, "Carrier, and heartbeats both ways." },
-	{ &icls, "icl_blocked", "/blocked", NULL, "Off the tree that floods follow." },
-	{ &icls, "icl_forged_frames_total", "/drop_forged", NULL, "Forged marks dropped." },
-	{ &icls, "icl_unknown_frames_total", "/drop_unknown", NULL, "Marks for no group." },
-	{ &peers, "peer_session_up", "/session/up", NULL, "The ICCP application is connected." },
-	{ &peers, "peer_backup_alive", "/backup/alive", NULL, "Backup keepalives arrive." },
+	{ &icls, "icl_alive", "/alive", nullptr, "Carrier, and heartbeats both ways." },
+	{ &icls, "icl_blocked", "/blocked", nullptr, "Off the tree that floods follow." },
+	{ &icls, "icl_forged_frames_total", "/drop_forged", nullptr, "Forged marks dropped." },
+	{ &icls, "icl_unknown_frames_total", "/drop_unknown", nullptr, "Marks for no group." },
+	{ &peers, "peer_session_up", "/session/up", nullptr, "The ICCP application is connected." },
+	{ &peers, "peer_backup_alive", "/backup/alive", nullptr, "Backup keepalives arrive." },
 	{ &peers, "peer_session_events_total", "/stats", "event", "Messages and errors." },
 };
 
@@ -73,7 +73,7 @@ static void print_samples(const struct metric *metric, struct json_object *item)
 	} else if (metric->label) {
 		print_sample(metric, item, json_object_get_string(value), 1);
 	} else {
-		print_sample(metric, item, NULL, json_object_get_uint64(value));
+		print_sample(metric, item, nullptr, json_object_get_uint64(value));
 	}
 }
 

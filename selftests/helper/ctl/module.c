@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The commands that need only the module. */
-#include <errno.h>
 #include <net/if.h>
 #include <poll.h>
 
@@ -135,7 +134,7 @@ static int group_change(u8 cmd, char **argv)
 	}
 	if (cmd == MCLAG_CMD_GROUP_NEW && (!icls || !bonds))
 		errx(EXIT_USAGE, "a group needs a bond and an icl");
-	return talk(NULL, NULL);
+	return talk(nullptr, nullptr);
 }
 
 int group_add(char **argv)
@@ -154,7 +153,7 @@ int group_del(char **argv)
 
 	no_more(argv);
 	mnl_attr_put_u32(begin(MCLAG_CMD_GROUP_DEL, 0), MCLAG_A_GROUP_ID, id);
-	return talk(NULL, NULL);
+	return talk(nullptr, nullptr);
 }
 
 int group_show(char **argv)
@@ -172,7 +171,7 @@ int icl_set(char **argv)
 	mnl_attr_put_u32(nlh, MCLAG_A_ICL_IFINDEX, parse_device("icl set", *argv++));
 	for (; *argv; argv += 2)
 		fields_put(nlh, icl_fields, *argv, argv[1]);
-	return talk(NULL, NULL);
+	return talk(nullptr, nullptr);
 }
 
 int icl_del(char **argv)
@@ -180,7 +179,7 @@ int icl_del(char **argv)
 	mnl_attr_put_u32(begin(MCLAG_CMD_ICL_DEL, 0), MCLAG_A_ICL_IFINDEX,
 			 parse_device("icl del", *argv));
 	no_more(argv + 1);
-	return talk(NULL, NULL);
+	return talk(nullptr, nullptr);
 }
 
 int icl_show(char **argv)
@@ -212,7 +211,7 @@ int monitor(char **argv)
 	family_open_events(&family);
 	events.fd = mnl_socket_get_fd(family.nl.socket);
 	while (poll(&events, 1, -1) >= 0 || errno == EINTR) {
-		if (nl_events(&family.nl, 1, print_event, NULL))
+		if (nl_events(&family.nl, 1, print_event, nullptr))
 			warnx("%s", family.nl.error);
 		if (fflush(stdout))
 			break;

@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* JSON as text, in the manner of iproute2, and tables. */
-#include <stdarg.h>
-
 #include "ctl/ctl.h"
 
-#define LINE_WIDTH	72
+constexpr int LINE_WIDTH = 72;
 
 void print_json(struct json_object *value)
 {

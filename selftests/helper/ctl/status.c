@@ -32,7 +32,7 @@ static void print_peer(const struct json_object *peer)
 	struct table table = {};
 
 	printf("\nPeer %s (id %s)%s\n", json_str(peer, "name"), json_str(peer, "id"),
-	       json_bool(peer, "rival") ? ", on the other side of a split" : "");
+	       json_bool(peer, "split") ? ", on the other side of a split" : "");
 	if (icl) {
 		table_row(&table, good_if(json_bool(icl, "alive")), "  ICL\t%s\t%s, encap %s%s",
 			  json_bool(icl, "alive") ? "up" : "down", json_str(icl, "ifname"),

@@ -38,7 +38,7 @@ static struct json_object *list_redirects(const struct json_object *overview)
 	struct json_object *redirects = json_object_new_array();
 
 	json_for_each(group, json_get(overview, "groups")) {
-		struct json_object *path = json_get(group, "path"), *entry = NULL;
+		struct json_object *path = json_get(group, "path"), *entry = nullptr;
 
 		if (!is_redirected(group))
 			continue;
@@ -68,7 +68,7 @@ static void print_text(const struct json_object *map)
 	struct table table = {};
 
 	json_for_each(pe, json_get(map, "pes"))
-		table_row(&table, strcmp(json_str(pe, "presence"), "attended") != 0,
+		table_row(&table, strcmp(json_str(pe, "presence"), "connected") != 0,
 			  "%s\tid %s\t%s%s",
 			  json_str(pe, "name"), json_str(pe, "id"), json_str(pe, "presence"),
 			  json_bool(pe, "drained") ? ", drained" : "");

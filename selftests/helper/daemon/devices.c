@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The namespace's network devices, followed and adjusted over rtnetlink. */
-#include <err.h>
-#include <search.h>
-#include <stdlib.h>
+#include <sys/ioctl.h>
 
 #include "daemon/daemon.h"
 
@@ -10,52 +8,89 @@
 #include <linux/if_bridge.h>
 #include <linux/rtnetlink.h>
 
-#define EVENTS_PER_TURN	64
+constexpr int EVENTS_PER_TURN = 64;
+constexpr int DUMP_TRIES = 4;	/* at once; then again each second */
 
-static int compare_indexes(const void *a, const void *b)
+static int compare_indexes(const struct device *a, const struct device *b)
 {
-	return COMPARE(((const struct device *)a)->ifindex, ((const struct device *)b)->ifindex);
+	return COMPARE(a->ifindex, b->ifindex);
 }
 
-static int compare_names(const void *a, const void *b)
+static int compare_names(const struct device *a, const struct device *b)
 {
-	return strcmp(((const struct device *)a)->name, ((const struct device *)b)->name);
+	return strcmp(a->name, b->name);
 }
 
-struct device *device_by_index(const struct daemon *d, int ifindex)
-{
-	struct device key = { .ifindex = ifindex };
-	struct device **node = tfind(&key, &d->devices, compare_indexes);
+RB_HEAD(index_tree, device);
+RB_HEAD(name_tree, device);
+RB_GENERATE_LOCAL(index_tree, device, by_index, compare_indexes)
+RB_GENERATE_LOCAL(name_tree, device, by_name, compare_names)
 
-	return node ? *node : NULL;
+struct nl route;
+static struct nl events;
+static struct index_tree devices;
+static struct name_tree names;
+static bool dump_due;
+
+struct device *device_by_index(int ifindex)
+{
+	return RB_FIND(index_tree, &devices, &(struct device){ .ifindex = ifindex });
 }
 
-struct device *device_by_name(const struct daemon *d, const char *name)
+struct device *device_by_name(const char *name)
 {
-	struct device key, **node;
+	struct device key;
 
 	copy_text(key.name, sizeof(key.name), name);
-	node = tfind(&key, &d->device_names, compare_names);
-	return node ? *node : NULL;
+	return RB_FIND(name_tree, &names, &key);
 }
 
-static void unlist_name(struct daemon *d, struct device *device)
+/* The device that has @address and is @lower or sits directly on it, or 0. */
+int device_with_address(struct in_addr address, const char *lower)
 {
-	if (device_by_name(d, device->name) == device)
-		tdelete(device, &d->device_names, compare_names);
+	const struct device *base = device_by_name(lower);
+	int fd = mnl_socket_get_fd(route.socket), found = 0;
+	struct ifconf list = {};
+
+	/* SIOCGIFCONF, because getifaddrs() would also dump the thousands of bonds. */
+	if (!base || ioctl(fd, SIOCGIFCONF, &list))
+		return 0;
+	list.ifc_req = zalloc(list.ifc_len);
+	ioctl(fd, SIOCGIFCONF, &list);
+	for (size_t i = 0; i < list.ifc_len / sizeof(struct ifreq); i++) {
+		const struct ifreq *entry = &list.ifc_req[i];
+		const struct device *device;
+
+		if (((struct sockaddr_in *)&entry->ifr_addr)->sin_addr.s_addr != address.s_addr)
+			continue;
+		device = device_by_index((int)if_nametoindex(entry->ifr_name));
+		if (device && (device == base || device->lower == base->ifindex))
+			found = device->ifindex;
+	}
+	free(list.ifc_req);
+	return found;
 }
 
-static void announce(struct daemon *d, const struct device *device)
+/* After lost events two devices can seem to have one name. Only the later is listed. */
+static void unlist_name(const char *name, const struct device *only)
 {
-	icls_device_changed(d, device);
-	groups_device_changed(d, device);
+	struct device *listed = device_by_name(name);
+
+	if (listed && (!only || listed == only))
+		RB_REMOVE(name_tree, &names, listed);
 }
 
-static void forget(struct daemon *d, struct device *device)
+static void announce(const struct device *device)
 {
-	unlist_name(d, device);
-	tdelete(device, &d->devices, compare_indexes);
-	announce(d, device);
+	icls_device_changed(device);
+	groups_device_changed(device);
+}
+
+static void forget(struct device *device)
+{
+	unlist_name(device->name, device);
+	RB_REMOVE(index_tree, &devices, device);
+	announce(device);
 	free(device);
 }
 
@@ -100,148 +135,134 @@ static void read_link(struct device *device, const struct ifinfomsg *header,
 		read_port(device, info.at[IFLA_INFO_SLAVE_DATA]);
 }
 
-/* The bridge's word on one of its ports. */
-static void on_port(struct daemon *d, struct device *device, const struct nl_attrs *link)
+/* The bridge's report on one of its ports. */
+static void on_port(struct device *device, const struct nl_attrs *link)
 {
 	read_port(device, link->at[IFLA_PROTINFO]);
 
 	/* Its VLANs may have changed, so that entries which it refused now fit. */
-	d->fdb_retry_due |= icl_by_index(d, device->ifindex) && link->at[IFLA_AF_SPEC];
-	announce(d, device);
+	if (icl_by_index(device->ifindex) && link->at[IFLA_AF_SPEC])
+		fdb_request_retry();
+	announce(device);
 }
 
 /* A port loses its entries as it leaves, and bonds silently lose it as their backup. */
-static void changes_master(struct daemon *d, const struct device *device)
+static void changes_master(const struct device *device)
 {
-	d->fdb_retry_due |= device->group || icl_by_index(d, device->ifindex);
-	if (!icl_by_index(d, device->ifindex))
+	if (device->group || icl_by_index(device->ifindex))
+		fdb_request_retry();
+	if (!icl_by_index(device->ifindex))
 		return;
-	for_each_group(g, d)
-		if (device_by_index(d, g->bond))
-			device_by_index(d, g->bond)->backup_port = 0;
-	groups_enqueue_all(d, false);
+	for_each_group(g, domain)
+		if (device_by_index(g->dev.bond))
+			device_by_index(g->dev.bond)->backup_port = 0;
+	groups_enqueue_all(false);
 }
 
 static void on_link(const struct nlmsghdr *nlh, void *ctx)
 {
 	const struct ifinfomsg *header = mnl_nlmsg_get_payload(nlh);
-	struct daemon *d = ctx;
-	struct device *device = device_by_index(d, header->ifi_index);
+	struct device *device = device_by_index(header->ifi_index);
 	struct nl_attrs link;
 
 	nl_parse(nlh, sizeof(*header), &link);
 	if (header->ifi_family == AF_BRIDGE) {
 		if (device && nlh->nlmsg_type == RTM_NEWLINK && link.at[IFLA_PROTINFO])
-			on_port(d, device, &link);
+			on_port(device, &link);
 		return;
 	}
 	if (nlh->nlmsg_type == RTM_DELLINK) {
 		if (device)
-			forget(d, device);
+			forget(device);
 		return;
 	}
 
 	if (!device) {
 		device = zalloc(sizeof(*device));
 		device->ifindex = header->ifi_index;
-		must(tsearch(device, &d->devices, compare_indexes));
+		RB_INSERT(index_tree, &devices, device);
 	}
 	if (device->master != (int)nl_uint(link.at[IFLA_MASTER]))
-		changes_master(d, device);
-	unlist_name(d, device);
+		changes_master(device);
+	unlist_name(device->name, device);
 	read_link(device, header, &link);
-	*(struct device **)must(tsearch(device, &d->device_names, compare_names)) = device;
-	announce(d, device);
+	unlist_name(device->name, nullptr);
+	RB_INSERT(name_tree, &names, device);
+	announce(device);
 }
 
-static void mark_undumped(void *device, void *ctx)
+/* A dump that a change interrupts may skip devices. Only a whole one shows which have gone. */
+static void dump(void)
 {
-	((struct device *)device)->undumped = true;
+	struct device *device, *next;
+	int ret = -EAGAIN;
+
+	for (int tries = 0; ret == -EAGAIN && tries < DUMP_TRIES; tries++) {
+		RB_FOREACH(device, index_tree, &devices)
+			device->undumped = true;
+		mnl_attr_put_u32(nl_begin(&route, RTM_GETLINK, NLM_F_DUMP, sizeof(struct ifinfomsg)),
+				 IFLA_EXT_MASK, RTEXT_FILTER_SKIP_STATS);
+		ret = nl_talk(&route, on_link, nullptr);
+	}
+	dump_due = ret == -EAGAIN;
+	if (ret && !dump_due)
+		errx(EXIT_FAILURE, "listing devices: %s", route.error);
+	RB_FOREACH_SAFE(device, index_tree, &devices, next)
+		if (device->undumped && !dump_due)
+			forget(device);
 }
 
-static void collect_undumped(void *key, void *gone)
+void devices_retry(void)
 {
-	const struct device *device = key;
-
-	if (device->undumped)
-		evbuffer_add(gone, &device->ifindex, sizeof(device->ifindex));
-}
-
-static void dump(struct daemon *d)
-{
-	struct nlmsghdr *nlh =
-		nl_begin(&d->route, RTM_GETLINK, NLM_F_DUMP, sizeof(struct ifinfomsg));
-	struct evbuffer *gone = must(evbuffer_new());
-	int ifindex;
-
-	mnl_attr_put_u32(nlh, IFLA_EXT_MASK, RTEXT_FILTER_SKIP_STATS);
-	tree_visit(d->devices, mark_undumped, NULL);
-	if (nl_talk(&d->route, on_link, d))
-		errx(EXIT_FAILURE, "listing devices: %s", d->route.error);
-	tree_visit(d->devices, collect_undumped, gone);
-	while (evbuffer_remove(gone, &ifindex, sizeof(ifindex)) > 0)
-		forget(d, device_by_index(d, ifindex));
-	evbuffer_free(gone);
+	if (dump_due)
+		dump();
 }
 
 static void on_events(evutil_socket_t fd, short what, void *ctx)
 {
-	struct daemon *d = ctx;
-
-	if (nl_events(&d->link_events, EVENTS_PER_TURN, on_link, d))
-		dump(d);
-	daemon_wake(d);
+	if (nl_events(&events, EVENTS_PER_TURN, on_link, nullptr))
+		dump();
+	daemon_wake();
 }
 
-void devices_start(struct daemon *d)
+void devices_start(void)
 {
-	if (nl_open(&d->route, NETLINK_ROUTE) || nl_open(&d->link_events, NETLINK_ROUTE) ||
-	    nl_subscribe(&d->link_events, RTNLGRP_LINK))
+	if (nl_open(&route, NETLINK_ROUTE) || nl_open(&events, NETLINK_ROUTE) ||
+	    nl_subscribe(&events, RTNLGRP_LINK))
 		err(EXIT_FAILURE, "rtnetlink");
-	daemon_watch(d, &d->link_events, on_events);
-	dump(d);
+	daemon_watch(&events, on_events);
+	dump();
 }
 
-static struct nlmsghdr *begin_change(struct daemon *d, struct ifinfomsg header)
+static struct nlmsghdr *begin_change(struct ifinfomsg header)
 {
-	struct nlmsghdr *nlh = nl_begin(&d->route, RTM_SETLINK, 0, sizeof(header));
+	struct nlmsghdr *nlh = nl_begin(&route, RTM_SETLINK, 0, sizeof(header));
 
 	memcpy(mnl_nlmsg_get_payload(nlh), &header, sizeof(header));
 	return nlh;
 }
 
-static void finish_change(struct daemon *d, int ifindex)
+static void finish_change(int ifindex)
 {
-	if (nl_talk(&d->route, NULL, NULL) && device_by_index(d, ifindex))
-		log_limited("%s: %s", device_by_index(d, ifindex)->name, d->route.error);
+	if (nl_talk(&route, nullptr, nullptr) && device_by_index(ifindex))
+		log_limited("%s: %s", device_by_index(ifindex)->name, route.error);
 }
 
-void device_set_up(struct daemon *d, int ifindex, bool up)
+void device_set_up(int ifindex, bool up)
 {
-	begin_change(d, (struct ifinfomsg){
+	begin_change((struct ifinfomsg){
 		.ifi_index = ifindex, .ifi_flags = up ? IFF_UP : 0, .ifi_change = IFF_UP
 	});
-	finish_change(d, ifindex);
+	finish_change(ifindex);
 }
 
-struct slaves {
-	struct daemon *d;
-	int master;
-	bool up;
-};
-
-static void set_if_slave(void *key, void *ctx)
+void device_set_slaves_up(int master, bool up)
 {
-	const struct device *device = key;
-	const struct slaves *slaves = ctx;
+	struct device *device;
 
-	if (device->master == slaves->master && device->up != slaves->up)
-		device_set_up(slaves->d, device->ifindex, slaves->up);
-}
-
-void device_set_slaves_up(struct daemon *d, int master, bool up)
-{
-	tree_visit(d->devices, set_if_slave, &(struct slaves){ d, master, up });
+	RB_FOREACH(device, index_tree, &devices)
+		if (device->master == master && device->up != up)
+			device_set_up(device->ifindex, up);
 }
 
 /*
@@ -249,7 +270,7 @@ void device_set_slaves_up(struct daemon *d, int master, bool up)
  * whose report went to another PE. An ICL, which has no @backup_port, must not
  * learn, or the CE's frames would move its addresses there.
  */
-void device_prepare_port(struct daemon *d, struct device *port, bool learning, int backup_port)
+void device_prepare_port(struct device *port, bool learning, int backup_port)
 {
 	struct ifinfomsg header = { .ifi_family = AF_BRIDGE, .ifi_index = port->ifindex };
 	bool unlearn = port->learning && !learning;
@@ -260,7 +281,7 @@ void device_prepare_port(struct daemon *d, struct device *port, bool learning, i
 			       (!backup_port || backup_port == port->backup_port)))
 		return;
 
-	nlh = begin_change(d, header);
+	nlh = begin_change(header);
 	nest = mnl_attr_nest_start(nlh, IFLA_PROTINFO);
 	mnl_attr_put_u8(nlh, IFLA_BRPORT_MULTICAST_ROUTER, MDB_RTR_TYPE_PERM);
 	if (unlearn) {
@@ -270,7 +291,7 @@ void device_prepare_port(struct daemon *d, struct device *port, bool learning, i
 	if (backup_port)
 		mnl_attr_put_u32(nlh, IFLA_BRPORT_BACKUP_PORT, backup_port);
 	mnl_attr_nest_end(nlh, nest);
-	finish_change(d, port->ifindex);
+	finish_change(port->ifindex);
 
 	/* If that failed, the port's next event says so, and it is tried again. */
 	port->multicast_router = true;

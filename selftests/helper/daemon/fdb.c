@@ -4,40 +4,51 @@
  * Our entries are static, with activity notification. An extern_learn entry
  * would not tell us that this PE hears the address too.
  */
-#include <err.h>
 #include <linux/rtnetlink.h>
-#include <stdlib.h>
 
 #include "daemon/daemon.h"
 
-#define EVENTS_PER_TURN	512
-#define DUMPS_PER_TURN	1	/* datagrams, each many walks of the table */
-#define REDUMP_MS	30000
-#define REQUEST_ROOM	128
+constexpr int EVENTS_PER_TURN = 512;
+constexpr int DUMPS_PER_TURN = 1;	/* datagrams, each many walks of the table */
+constexpr int REDUMP_MS = 30000;	/* after a dump that may have skipped entries */
+constexpr int RETRY_MS = 1000;		/* after one that failed */
+constexpr int REQUEST_ROOM = 128;
 
-static void flush_writes(struct daemon *d)
+struct macs *macs;
+static struct nl events;
+static u32 icl_peers[MAX_ICLS];		/* whose claims MAC sync has, by id */
+static bool retry_due, busy;
+alignas(struct nlmsghdr) static u8 batch[16384];
+static size_t batch_len;
+
+static struct {
+	u64 due;
+	bool running;
+	bool whole;			/* so far */
+} dump;
+
+static void flush_writes(void)
 {
-	if (!d->fdb_batch_len)
+	if (!batch_len)
 		return;
-	mnl_socket_sendto(d->route.socket, d->fdb_batch, d->fdb_batch_len);
-	d->fdb_batch_len = 0;
+	mnl_socket_sendto(route.socket, batch, batch_len);
+	batch_len = 0;
 
 	/* Only refusals are answered: the port has gone, or lacks the VLAN. The
-	 * change that mends that leads to another try.
+	 * event that changes that leads to fdb_request_retry().
 	 */
-	nl_events(&d->route, UINT32_MAX, NULL, NULL);
+	nl_events(&route, UINT32_MAX, nullptr, nullptr);
 }
 
 static void write_entry(void *ctx, u64 key, int port, enum fdb_kind kind)
 {
-	struct daemon *d = ctx;
 	u8 address[ETH_ALEN];
 	struct nlmsghdr *nlh;
 	struct nlattr *nest;
 
-	if (d->fdb_batch_len + REQUEST_ROOM > sizeof(d->fdb_batch))
-		flush_writes(d);
-	nlh = mnl_nlmsg_put_header(d->fdb_batch + d->fdb_batch_len);
+	if (batch_len + REQUEST_ROOM > sizeof(batch))
+		flush_writes();
+	nlh = mnl_nlmsg_put_header(batch + batch_len);
 	nlh->nlmsg_type = kind == FDB_ABSENT ? RTM_DELNEIGH : RTM_NEWNEIGH;
 	nlh->nlmsg_flags = NLM_F_REQUEST | (kind == FDB_ABSENT ? 0 : NLM_F_CREATE | NLM_F_REPLACE);
 	*(struct ndmsg *)mnl_nlmsg_put_extra_header(nlh, sizeof(struct ndmsg)) = (struct ndmsg){
@@ -58,10 +69,10 @@ static void write_entry(void *ctx, u64 key, int port, enum fdb_kind kind)
 		mnl_attr_put(nlh, NFEA_DONT_REFRESH, 0, "");
 		mnl_attr_nest_end(nlh, nest);
 	}
-	d->fdb_batch_len += nlh->nlmsg_len;
+	batch_len += nlh->nlmsg_len;
 }
 
-static enum fdb_kind kind_of(const struct daemon *d, const struct ndmsg *header,
+static enum fdb_kind kind_of(const struct ndmsg *header,
 			     const struct nl_attrs *attrs)
 {
 	const u8 *address = mnl_attr_get_payload(attrs->at[NDA_LLADDR]);
@@ -69,8 +80,8 @@ static enum fdb_kind kind_of(const struct daemon *d, const struct ndmsg *header,
 	u8 notify;
 
 	if (header->ndm_state & NUD_PERMANENT)
-		return header->ndm_ifindex == d->bridge.ifindex ||
-		       !memcmp(address, d->bridge.address, ETH_ALEN) ? FDB_PINNED : FDB_PRIVATE;
+		return header->ndm_ifindex == bridge.ifindex ||
+		       !memcmp(address, bridge.address, ETH_ALEN) ? FDB_PINNED : FDB_PRIVATE;
 	nl_parse_nested(attrs->at[NDA_FDB_EXT_ATTRS], &extra);
 	notify = nl_uint(extra.at[NFEA_ACTIVITY_NOTIFY]);
 	if (notify & FDB_NOTIFY_BIT)
@@ -79,14 +90,14 @@ static enum fdb_kind kind_of(const struct daemon *d, const struct ndmsg *header,
 										      FDB_LEARNED;
 }
 
-static void take_entry(struct daemon *d, const struct nlmsghdr *nlh, const struct nl_attrs *attrs)
+static void take_entry(const struct nlmsghdr *nlh, const struct nl_attrs *attrs)
 {
 	struct reader address = READER(mnl_attr_get_payload(attrs->at[NDA_LLADDR]), ETH_ALEN);
 	const struct nda_cacheinfo *age = mnl_attr_get_payload(attrs->at[NDA_CACHEINFO]);
 	const struct ndmsg *header = mnl_nlmsg_get_payload(nlh);
-	const struct device *port = device_by_index(d, header->ndm_ifindex);
-	const struct group *g = port ? group_by_id(d, port->group) : NULL;
-	const struct icl *icl = icl_by_index(d, header->ndm_ifindex);
+	const struct device *port = device_by_index(header->ndm_ifindex);
+	const struct group *g = port ? group_by_id(port->group) : nullptr;
+	const struct peer *icl = icl_by_index(header->ndm_ifindex);
 	struct fdb_entry entry = {
 		.key = MAC_KEY(nl_uint(attrs->at[NDA_VLAN]), get_uint(&address, ETH_ALEN))
 	};
@@ -94,144 +105,153 @@ static void take_entry(struct daemon *d, const struct nlmsghdr *nlh, const struc
 	if (nlh->nlmsg_type == RTM_NEWNEIGH) {
 		bool own = header->ndm_state & NUD_PERMANENT;
 
-		entry.kind = kind_of(d, header, attrs);
+		entry.kind = kind_of(header, attrs);
 		entry.port = header->ndm_ifindex;
-		entry.group = !own && g && g->bond == entry.port ? g->config.id : 0;
-		entry.slot = icl && !own ? (int)(icl - d->icls) : MAC_LOCAL;
+		entry.group = !own && g && g->dev.bond == entry.port ? g->id : 0;
+		entry.icl = icl && !own ? (int)(icl - domain->peers) : MAC_LOCAL;
 		entry.dumped = nlh->nlmsg_flags & NLM_F_MULTI;
 		entry.heard = wall_ms() - (u64)age->ndm_updated * MS_PER_CLOCK_T;
 	}
-	d->fdb_dump_torn |= nlh->nlmsg_type == RTM_DELNEIGH && d->fdb_dumping;
-	macs_fdb(d->macs, &entry);
+	/* A dump resumes by position, so each deletion may hide an entry from it. */
+	dump.whole &= nlh->nlmsg_type != RTM_DELNEIGH;
+	macs_fdb(macs, &entry);
+}
+
+/* NLMSG_DONE and NLMSG_ERROR both start with the error. */
+static void end_dump(const struct nlmsghdr *nlh)
+{
+	bool failed = *(const int *)mnl_nlmsg_get_payload(nlh);
+
+	dump.running = false;
+	dump.whole &= !failed;
+	if (!dump.whole)
+		dump.due = MIN(dump.due, now_ms() + (failed ? RETRY_MS : REDUMP_MS));
+	macs_dump_end(macs, dump.whole);
 }
 
 static void on_neighbour(const struct nlmsghdr *nlh, void *ctx)
 {
 	const struct ndmsg *header = mnl_nlmsg_get_payload(nlh);
-	struct daemon *d = ctx;
 	struct nl_attrs attrs;
 
-	if (nlh->nlmsg_type == NLMSG_DONE || nlh->nlmsg_type == NLMSG_ERROR) {
-		d->fdb_dumping = false;
-
-		/* A dump resumes by position, so each deletion may hide an entry. */
-		d->fdb_dump_again = now_ms() + REDUMP_MS;
-		macs_dump_end(d->macs, !d->fdb_dump_torn);
-		return;
-	}
-	if (header->ndm_family != AF_BRIDGE || !d->bridge.ifindex)
+	if (nlh->nlmsg_type == NLMSG_DONE || nlh->nlmsg_type == NLMSG_ERROR)
+		return end_dump(nlh);
+	if (header->ndm_family != AF_BRIDGE || !bridge.ifindex)
 		return;
 	nl_parse(nlh, sizeof(*header), &attrs);
 
 	/* Either kind of bridge also keeps entries that it never looks up. */
-	if (nl_uint(attrs.at[NDA_MASTER]) == (u32)d->bridge.ifindex && attrs.at[NDA_CACHEINFO] &&
-	    !!attrs.at[NDA_VLAN] == d->bridge.vlan_filtering)
-		take_entry(d, nlh, &attrs);
+	if (nl_uint(attrs.at[NDA_MASTER]) == (u32)bridge.ifindex && attrs.at[NDA_CACHEINFO] &&
+	    !!attrs.at[NDA_VLAN] == bridge.vlan_filtering)
+		take_entry(nlh, &attrs);
 }
 
 static void on_events(evutil_socket_t fd, short what, void *ctx)
 {
-	struct daemon *d = ctx;
-
-	if (nl_events(&d->fdb_events, d->fdb_dumping ? DUMPS_PER_TURN : EVENTS_PER_TURN,
-		      on_neighbour, d)) {
+	if (nl_events(&events, dump.running ? DUMPS_PER_TURN : EVENTS_PER_TURN, on_neighbour,
+		      nullptr)) {
 		log_limited("FDB events were lost; reading the table again");
-		d->fdb_dumping = false;
-		d->fdb_dump_due = true;
+		dump.running = false;
+		fdb_request_dump();
 	}
-	daemon_wake(d);
+	daemon_wake();
 }
 
 /* On the socket that has the events, so that the two stay in order. */
-static void begin_dump(struct daemon *d)
+static void begin_dump(void)
 {
-	struct nlmsghdr *nlh = nl_begin(&d->fdb_events, RTM_GETNEIGH, NLM_F_DUMP,
-					sizeof(struct ifinfomsg));
+	struct nlmsghdr *nlh = nl_begin(&events, RTM_GETNEIGH, NLM_F_DUMP, sizeof(struct ifinfomsg));
 
 	((struct ifinfomsg *)mnl_nlmsg_get_payload(nlh))->ifi_family = AF_BRIDGE;
-	mnl_attr_put_u32(nlh, IFLA_MASTER, d->bridge.ifindex);
-	if (mnl_socket_sendto(d->fdb_events.socket, nlh, nlh->nlmsg_len) < 0)
+	mnl_attr_put_u32(nlh, IFLA_MASTER, bridge.ifindex);
+	if (mnl_socket_sendto(events.socket, nlh, nlh->nlmsg_len) < 0)
 		return;
-	macs_dump_begin(d->macs);
-	d->fdb_dumping = true;
-	d->fdb_dump_torn = false;
-	d->fdb_dump_due = false;
+	macs_dump_begin(macs);
+	dump.due = NEVER;
+	dump.running = true;
+	dump.whole = true;
 }
 
-static enum mac_link link_state(const struct daemon *d, const struct icl *icl)
+static enum mac_link link_state(const struct peer *peer)
 {
-	struct peer_info info;
-
-	if (!icl->status.alive || icl->status.settings.blocked)
+	if (!peer->status.alive || peer->status.settings.blocked)
 		return MAC_LINK_CUT;
-	domain_peer_info(d->domain, icl->peer, &info);
-	if (!icl->session || !info.synced)
+	if (!peer->synced)
 		return MAC_LINK_QUIET;
-	return info.on_tree ? MAC_LINK_OPEN : MAC_LINK_CUT;
+	return link_on_tree(domain, peer) ? MAC_LINK_OPEN : MAC_LINK_CUT;
+}
+
+void fdb_request_dump(void)
+{
+	dump.due = 0;
+}
+
+void fdb_request_retry(void)
+{
+	retry_due = true;
 }
 
 /* True if there is more to do at once. */
-bool fdb_run(struct daemon *d, u64 now)
+bool fdb_run(u64 now)
 {
-	bool again = d->fdb_dump_torn && now >= d->fdb_dump_again;
-
-	if ((d->fdb_dump_due || again) && !d->fdb_dumping && STAILQ_EMPTY(&d->due))
-		begin_dump(d);
-	if (d->fdb_retry_due)
-		macs_retry(d->macs);
-	d->fdb_retry_due = false;
-	for_each_icl(icl, d)
-		macs_link(d->macs, (int)(icl - d->icls), link_state(d, icl),
-			  now + d->bridge.ageing_ms);
-	d->fdb_busy = macs_run(d->macs, now);
-	flush_writes(d);
-	return d->fdb_busy;
+	if (now >= dump.due && !dump.running && !groups_pending())
+		begin_dump();
+	if (retry_due)
+		macs_retry(macs);
+	retry_due = false;
+	for (int l = 0; l < MAX_ICLS; l++) {
+		/* The claims of a peer that a reload removed do not linger. */
+		if (icl_peers[l] && icl_peers[l] != domain->peers[l].config.id)
+			macs_link(macs, l, MAC_LINK_CUT, 1);
+		icl_peers[l] = domain->peers[l].config.id;
+		macs_link(macs, l, link_state(&domain->peers[l]), now + bridge.ageing_ms);
+	}
+	busy = macs_run(macs, now);
+	flush_writes();
+	return busy;
 }
 
-static void send_claims(void *ctx, int slot, const void *msg, size_t len)
+bool fdb_is_busy(void)
 {
-	struct daemon *d = ctx;
-
-	session_send(d->sessions, d->icls[slot].peer, MSG_MAC, msg, len);
+	return busy || dump.running || !dump.due;
 }
 
-static bool has_room(void *ctx, int slot)
+static void send_claims(void *ctx, int l, const void *msg, size_t len)
 {
-	struct daemon *d = ctx;
-
-	return session_has_room(d->sessions, d->icls[slot].peer);
+	iccp_send(domain->peers[l].iccp, MSG_MAC, msg, len);
 }
 
-static void synced(void *ctx, int slot)
+static bool has_room(void *ctx, int l)
 {
-	struct daemon *d = ctx;
-
-	domain_macs_synced(d->domain, d->icls[slot].peer);
-	daemon_wake(d);
+	return iccp_has_room(domain->peers[l].iccp);
 }
 
-static int port_for(void *ctx, u16 group, int slot)
+static void synced(void *ctx, int l)
 {
-	struct daemon *d = ctx;
-	const struct group *g = group_by_id(d, group);
+	domain_macs_synced(domain, domain->peers[l].config.id);
+	daemon_wake();
+}
 
-	return !group ? d->icls[slot].ifindex : g ? g->bond : 0;
+static int port_for(void *ctx, u16 group, int l)
+{
+	const struct group *g = group_by_id(group);
+
+	return !group ? domain->peers[l].dev.ifindex : g ? g->dev.bond : 0;
 }
 
 static void ask_for_dump(void *ctx)
 {
-	((struct daemon *)ctx)->fdb_dump_due = true;
+	fdb_request_dump();
 }
 
-void fdb_start(struct daemon *d)
+void fdb_start(u32 own_id)
 {
 	static const struct mac_ops ops = {
 		send_claims, has_room, synced, port_for, write_entry, ask_for_dump
 	};
 
-	d->macs = macs_new(&ops, d, d->config->id);
-	d->fdb_dump_due = true;
-	if (nl_open(&d->fdb_events, NETLINK_ROUTE) || nl_subscribe(&d->fdb_events, RTNLGRP_NEIGH))
+	macs = macs_new(&ops, nullptr, own_id);
+	if (nl_open(&events, NETLINK_ROUTE) || nl_subscribe(&events, RTNLGRP_NEIGH))
 		err(EXIT_FAILURE, "rtnetlink");
-	daemon_watch(d, &d->fdb_events, on_events);
+	daemon_watch(&events, on_events);
 }

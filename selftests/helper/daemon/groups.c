@@ -1,51 +1,53 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Keeps the module's groups as the config and the domain say. */
-#include <errno.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "daemon/daemon.h"
 
-static int compare_ids(const void *id, const void *group)
+static int compare_bonds(const struct group *a, const struct group *b)
 {
-	return COMPARE(*(const u32 *)id, ((const struct group *)group)->config.id);
+	return strcmp(a->config.bond, b->config.bond);
 }
 
-static struct group *find(struct group *groups, u32 count, u32 id)
+RB_HEAD(bond_tree, group);
+RB_GENERATE_LOCAL(bond_tree, group, dev.by_bond, compare_bonds)
+
+static struct bond_tree by_bond;
+static TAILQ_HEAD(, group) queue = TAILQ_HEAD_INITIALIZER(queue);
+
+/* Only a group that the config has. */
+struct group *group_by_id(u32 id)
 {
-	return count ? bsearch(&id, groups, count, sizeof(*groups), compare_ids) : NULL;
+	struct group *g = group_find(domain, id);
+
+	return g && g->configured ? g : nullptr;
 }
 
-struct group *group_by_id(const struct daemon *d, u32 id)
+void group_enqueue(struct group *g)
 {
-	return find(d->groups, d->config->n_groups, id);
+	if (!g->dev.queued)
+		TAILQ_INSERT_TAIL(&queue, g, dev.entry);
+	g->dev.queued = true;
+	daemon_wake();
 }
 
-static int compare_to_bond(const void *name, const void *group)
+/* For a group that only the module has. It goes first, since another may need its bond. */
+void group_enqueue_deletion(u32 id)
 {
-	return strcmp(name, (*(struct group *const *)group)->config.bond);
+	struct group *g = group_find(domain, id) ?: group_new(domain, id);
+
+	if (g->dev.queued)
+		TAILQ_REMOVE(&queue, g, dev.entry);
+	TAILQ_INSERT_HEAD(&queue, g, dev.entry);
+	g->dev.queued = true;
+	g->dev.created = true;
 }
 
-static int compare_bonds(const void *a, const void *b)
+void groups_enqueue_all(bool failed_only)
 {
-	return compare_to_bond((*(struct group *const *)a)->config.bond, b);
-}
-
-void group_enqueue(struct daemon *d, struct group *g)
-{
-	if (!g->queued)
-		STAILQ_INSERT_TAIL(&d->due, g, queue);
-	g->queued = true;
-	daemon_wake(d);
-}
-
-void groups_enqueue_all(struct daemon *d, bool failed_only)
-{
-	for_each_group(g, d)
-		if (*g->error || !failed_only)
-			group_enqueue(d, g);
+	for_each_group(g, domain)
+		if (g->configured && (*g->dev.error || !failed_only))
+			group_enqueue(g);
 }
 
 /* The parser zeroes the padding. */
@@ -54,40 +56,38 @@ static bool differ(const void *a, const void *b)
 	return memcmp(a, b, sizeof(struct group_config)) != 0;
 }
 
-void groups_configure(struct daemon *d, const struct config *old)
+/* Before the domain is given @config. */
+void groups_enqueue_changed(const struct config *config)
 {
-	const struct config *config = d->config;
-	bool same_system = old && !memcmp(old->system_mac, config->system_mac, ETH_ALEN);
-	struct group *old_groups = d->groups;
+	bool new_system = memcmp(domain->config.system_mac, config->system_mac, ETH_ALEN) != 0;
 
-	STAILQ_INIT(&d->due);
-	free(d->by_bond);
-	d->by_bond = zalloc(config->n_groups * sizeof(struct group *));
-	d->groups = zalloc(config->n_groups * sizeof(*d->groups));
 	for (u32 i = 0; i < config->n_groups; i++) {
-		const struct group *before = find(old_groups, old ? old->n_groups : 0,
-						  config->groups[i].id);
-		struct group *g = &d->groups[i];
+		const struct group_config *wanted = &config->groups[i];
+		struct group *g = group_find(domain, wanted->id) ?: group_new(domain, wanted->id);
 
-		if (before)
-			*g = *before;
-		g->queued = false;
-		memcpy(&g->config, &config->groups[i], sizeof(g->config));
-		d->by_bond[i] = g;
-		if (!before || before->queued || !same_system ||
-		    differ(&before->config, &g->config))
-			group_enqueue(d, g);
+		if (!g->configured || new_system || differ(&g->config, wanted))
+			group_enqueue(g);
 	}
-	qsort(d->by_bond, config->n_groups, sizeof(struct group *), compare_bonds);
-	free(old_groups);
+}
+
+void groups_index_bonds(void)
+{
+	RB_INIT(&by_bond);
+	for_each_group(g, domain)
+		if (g->configured)
+			RB_INSERT(bond_tree, &by_bond, g);
+}
+
+static int path_ifindex(const struct group *g, u32 i)
+{
+	return peer_find(domain, g->config.path[i])->dev.ifindex;
 }
 
 /* The primary ICL, where the bridge sends a bond's known unicast when it is down. */
-static int backup_port(struct daemon *d, const struct group *g, const struct device *bond)
+static int backup_port(const struct group *g, const struct device *bond)
 {
 	for (u32 i = 0; i < g->config.n_paths; i++) {
-		const struct device *icl =
-			device_by_index(d, icl_by_peer(d, g->config.path[i])->ifindex);
+		const struct device *icl = device_by_index(path_ifindex(g, i));
 
 		if (icl && icl->master == bond->master)
 			return icl->ifindex;
@@ -95,54 +95,52 @@ static int backup_port(struct daemon *d, const struct group *g, const struct dev
 	return 0;
 }
 
-void groups_device_changed(struct daemon *d, const struct device *device)
+void groups_device_changed(const struct device *device)
 {
-	const struct device *master = device_by_index(d, device->master);
-	struct group **named, *g;
+	const struct device *master = device_by_index(device->master);
+	struct group key, *g;
 
-	if (!d->groups)
-		return;
-	named = bsearch(device->name, d->by_bond, d->config->n_groups, sizeof(struct group *),
-			compare_to_bond);
-	g = named ? *named : NULL;
-	if (g && g->bond != device->ifindex)
-		group_enqueue(d, g);
+	memcpy(key.config.bond, device->name, IFNAMSIZ);
+	g = RB_FIND(bond_tree, &by_bond, &key);
+	if (g && g->dev.bond != device->ifindex)
+		group_enqueue(g);
 	if (g && device->is_port &&
-	    (!device->multicast_router || device->backup_port != backup_port(d, g, device)))
-		group_enqueue(d, g);
+	    (!device->multicast_router || device->backup_port != backup_port(g, device)))
+		group_enqueue(g);
 
-	g = master ? group_by_id(d, master->group) : NULL;
-	if (g && g->standin == device->ifindex && !device->up)
-		group_enqueue(d, g);
+	g = master ? group_by_id(master->group) : nullptr;
+	if (g && g->dev.standin == device->ifindex && !device->up)
+		group_enqueue(g);
 }
 
-static void put_paths(struct daemon *d, struct nlmsghdr *nlh, const struct group *g)
+/* A new group tries every ICL until the domain knows better. */
+static void put_paths(struct nlmsghdr *nlh, const struct group *g)
 {
 	for (u32 i = 0; i < g->config.n_paths; i++) {
-		const struct icl *icl = icl_by_peer(d, g->config.path[i]);
 		struct nlattr *nest;
 
-		if (!icl->ifindex)
+		if (!path_ifindex(g, i))
 			continue;
 		nest = mnl_attr_nest_start(nlh, MCLAG_A_GROUP_PATH);
-		mnl_attr_put_u32(nlh, MCLAG_A_PATH_IFINDEX, icl->ifindex);
-		mnl_attr_put_u32(nlh, MCLAG_A_PATH_REACH, g->status.settings.reach[i]);
+		mnl_attr_put_u32(nlh, MCLAG_A_PATH_IFINDEX, path_ifindex(g, i));
+		mnl_attr_put_u32(nlh, MCLAG_A_PATH_REACH,
+				 !g->status.exists || g->status.settings.reach[i]);
 		mnl_attr_nest_end(nlh, nest);
 	}
 }
 
-static struct nlmsghdr *begin(struct daemon *d, u8 cmd, const struct group *g)
+static struct nlmsghdr *begin(u8 cmd, const struct group *g)
 {
-	struct nlmsghdr *nlh = family_begin(&d->module, cmd, 0);
+	struct nlmsghdr *nlh = family_begin(&module, cmd, 0);
 
-	mnl_attr_put_u32(nlh, MCLAG_A_GROUP_ID, g->config.id);
+	mnl_attr_put_u32(nlh, MCLAG_A_GROUP_ID, g->id);
 	return nlh;
 }
 
-static int request_settings(struct daemon *d, const struct group *g, bool with_paths)
+static int request_settings(const struct group *g, bool with_paths)
 {
 	const struct group_settings *settings = &g->status.settings;
-	struct nlmsghdr *nlh = begin(d, MCLAG_CMD_GROUP_SET, g);
+	struct nlmsghdr *nlh = begin(MCLAG_CMD_GROUP_SET, g);
 
 	mnl_attr_put_u32(nlh, MCLAG_A_GROUP_HOLD, settings->hold);
 	mnl_attr_put_u32(nlh, MCLAG_A_GROUP_HOP_LIMIT, settings->hop_limit);
@@ -150,38 +148,29 @@ static int request_settings(struct daemon *d, const struct group *g, bool with_p
 	mnl_attr_put_u32(nlh, MCLAG_A_GROUP_PASS_FLOODS, settings->pass_floods);
 	mnl_attr_put_u32(nlh, MCLAG_A_GROUP_YIELD_FLOODS, settings->yield_floods);
 	if (with_paths)
-		put_paths(d, nlh, g);
-	return nl_talk(&d->module.nl, NULL, NULL);
+		put_paths(nlh, g);
+	return nl_talk(&module.nl, nullptr, nullptr);
 }
 
-void group_apply(void *ctx, u32 id, const struct group_settings *settings)
+void module_set_group(struct domain *d, struct group *g)
 {
-	struct daemon *d = ctx;
-	struct group *g = group_by_id(d, id);
-
-	if (!g)
-		return;
-	g->status.settings = *settings;
-
 	/* A new ICL that the module refuses must not stand in the way of a hold. */
-	if (request_settings(d, g, true)) {
-		request_settings(d, g, false);
-		group_enqueue(d, g);
+	if (request_settings(g, true)) {
+		request_settings(g, false);
+		group_enqueue(g);
 	}
 }
 
-static int request_config(struct daemon *d, struct group *g, const struct device *bond)
+static int request_config(const struct group *g, const struct device *bond)
 {
-	struct nlmsghdr *nlh;
+	struct nlmsghdr *nlh = begin(g->dev.created ? MCLAG_CMD_GROUP_SET : MCLAG_CMD_GROUP_NEW, g);
 	char name[IFNAMSIZ + 8];
 
-	nlh = begin(d, g->status.exists ? MCLAG_CMD_GROUP_SET : MCLAG_CMD_GROUP_NEW, g);
-	if (!g->status.exists) {
+	if (!g->dev.created) {
 		snprintf(name, sizeof(name), "%s-icl", g->config.bond);
-		if (strlen(name) < IFNAMSIZ && !device_by_name(d, name))
+		if (strlen(name) < IFNAMSIZ && !device_by_name(name))
 			mnl_attr_put_strz(nlh, MCLAG_A_GROUP_IFNAME, name);
 		mnl_attr_put_u32(nlh, MCLAG_A_GROUP_HOLD, MCLAG_HOLD_BOOT);
-		memset(g->status.settings.reach, true, sizeof(g->status.settings.reach));
 	}
 	if (bond)
 		mnl_attr_put_u32(nlh, MCLAG_A_GROUP_BOND, bond->ifindex);
@@ -190,17 +179,27 @@ static int request_config(struct daemon *d, struct group *g, const struct device
 	mnl_attr_put_u32(nlh, MCLAG_A_GROUP_DAMP_PENALTY, g->config.damp_penalty);
 	mnl_attr_put_u32(nlh, MCLAG_A_GROUP_DAMP_FLAPS, g->config.damp_flaps);
 	mnl_attr_put_u32(nlh, MCLAG_A_GROUP_DAMP_MAX, g->config.damp_max);
-	mnl_attr_put(nlh, MCLAG_A_GROUP_LACP_SYSTEM, ETH_ALEN, d->config->system_mac);
-	mnl_attr_put_u32(nlh, MCLAG_A_GROUP_LACP_NODE, d->config->id % LACP_NODES);
-	put_paths(d, nlh, g);
-	return nl_talk(&d->module.nl, NULL, NULL);
+	mnl_attr_put(nlh, MCLAG_A_GROUP_LACP_SYSTEM, ETH_ALEN, domain->config.system_mac);
+	mnl_attr_put_u32(nlh, MCLAG_A_GROUP_LACP_NODE, domain->config.id % LACP_NODES);
+	put_paths(nlh, g);
+	return nl_talk(&module.nl, nullptr, nullptr);
 }
 
-/* An LACP bond that is no group's shows its own identity, so the CE leaves it
- * out. A static one would take part with no split horizon.
- * A file remembers that, should mclagd be restarted.
+static int request_deletion(struct group *g)
+{
+	begin(MCLAG_CMD_GROUP_DEL, g);
+	g->dev.created = false;
+	g->dev.bond = 0;
+	return nl_talk(&module.nl, nullptr, nullptr);
+}
+
+/*
+ * The module cannot hold the members of a bond that it refused. With LACP that is
+ * safe, as the bond shows its own system id and the CE leaves it out. A static LAG
+ * would forward with no split horizon, so set its members down. A file records
+ * that it was we who did, in case mclagd restarts.
  */
-static void fence(struct daemon *d, struct group *g, const struct device *bond, bool refused)
+static void fence(const struct group *g, const struct device *bond, bool refused)
 {
 	char path[sizeof(struct sockaddr_un) + 16];
 	struct sockaddr_un socket;
@@ -209,73 +208,66 @@ static void fence(struct daemon *d, struct group *g, const struct device *bond, 
 		return;
 	control_address(&socket);
 	snprintf(path, sizeof(path), "%s.%d", socket.sun_path, bond->ifindex);
-	if (refused && !g->bond) {
+	if (refused && !g->dev.bond) {
 		mknod(path, S_IFREG, 0);
-		device_set_slaves_up(d, bond->ifindex, false);
+		device_set_slaves_up(bond->ifindex, false);
 	} else if (!refused && !unlink(path)) {
-		device_set_slaves_up(d, bond->ifindex, true);
+		device_set_slaves_up(bond->ifindex, true);
 	}
 }
 
-static void group_run(struct daemon *d, struct group *g)
+static void sync_group(struct group *g)
 {
-	struct device *bond = device_by_name(d, g->config.bond);
-	const struct device *standin = device_by_index(d, g->standin);
+	struct device *bond = device_by_name(g->config.bond);
+	const struct device *standin = device_by_index(g->dev.standin);
 	int ret;
 
-	if (bond && g->bond && g->bond != bond->ifindex) {
-		begin(d, MCLAG_CMD_GROUP_DEL, g);
-		nl_talk(&d->module.nl, NULL, NULL);
-		g->status.exists = false;
-		g->bond = 0;
-	}
-
-	ret = request_config(d, g, bond);
-	daemon_note_error(g->error, "group", g->config.id, ret ? d->module.nl.error : "");
-	g->status.exists = !ret || ret == -EEXIST || (g->status.exists && ret != -ENOENT);
+	if (bond && g->dev.bond && g->dev.bond != bond->ifindex)
+		request_deletion(g);
+	ret = request_config(g, bond);
+	note_error(g->dev.error, "group", g->id, ret ? module.nl.error : "");
+	g->dev.created = !ret || ret == -EEXIST || (g->dev.created && ret != -ENOENT);
 	if (!bond)
 		return;
-	fence(d, g, bond, ret);
+	fence(g, bond, ret);
 	if (ret)
 		return;
-	device_prepare_port(d, bond, true, backup_port(d, g, bond));
+	device_prepare_port(bond, true, backup_port(g, bond));
 	if (standin && !standin->up && standin->master == bond->ifindex)
-		device_set_up(d, standin->ifindex, true);
+		device_set_up(standin->ifindex, true);
 }
 
-/* The config is the whole truth. */
-static void delete_stray(struct daemon *d, u32 id)
+static void delete_group(struct group *g)
 {
-	mnl_attr_put_u32(family_begin(&d->module, MCLAG_CMD_GROUP_DEL, 0), MCLAG_A_GROUP_ID, id);
-	log_event("group %u is not in the config: %s", id,
-		  nl_talk(&d->module.nl, NULL, NULL) ? d->module.nl.error : "deleted");
-	icls_retry_marks(d);
+	if (g->dev.created)
+		log_event("group %u is not in the config: %s", g->id,
+			  request_deletion(g) ? module.nl.error : "deleted");
+	g->dev = (struct group_devices){};
+	group_touch(domain, g);
+	icls_retry_marks();
 }
 
-static bool has_work(const struct daemon *d)
+bool groups_pending(void)
 {
-	return evbuffer_get_length(d->strays) || !STAILQ_EMPTY(&d->due);
+	return !TAILQ_EMPTY(&queue);
 }
 
 /* True if it ran out of time. */
-bool groups_run(struct daemon *d, u64 deadline)
+bool groups_sync(u64 deadline)
 {
-	if (!has_work(d))
-		return false;
-	do {
-		struct group *g = STAILQ_FIRST(&d->due);
-		u32 id;
+	struct group *g;
 
-		if (evbuffer_remove(d->strays, &id, sizeof(id)) > 0) {
-			delete_stray(d, id);
-		} else if (g) {
-			STAILQ_REMOVE_HEAD(&d->due, queue);
-			g->queued = false;
-			group_run(d, g);
-		}
-	} while (has_work(d) && now_ms() < deadline);
-
-	if (!has_work(d))
-		icls_forget_unused(d);
-	return has_work(d);
+	while ((g = TAILQ_FIRST(&queue))) {
+		TAILQ_REMOVE(&queue, g, dev.entry);
+		g->dev.queued = false;
+		if (g->configured)
+			sync_group(g);
+		else
+			delete_group(g);
+		if (!groups_pending())
+			icls_delete_unused();
+		else if (now_ms() >= deadline)
+			return true;
+	}
+	return false;
 }

@@ -1,238 +1,225 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Keeps the module's ICLs, and the bridge that they are on, as the config says. */
-#include <stdio.h>
-
+/* Keeps the module's ICLs, and the bridge that they are on, as the config and the domain say. */
 #include "daemon/daemon.h"
 
-#define STRAYS_MAX	64
+constexpr int UNUSED_MAX = 64;
 
-const struct peer_config *peer_by_id(const struct config *config, u32 id)
+/* The module's ICLs. */
+struct listing {
+	struct link_status status[MAX_ICLS];
+	int unused[UNUSED_MAX];		/* ifindexes that no peer has */
+	int n_unused;
+};
+
+struct device bridge;
+static bool sync_due;
+
+struct peer *icl_by_index(int ifindex)
 {
-	for (u32 i = 0; i < config->n_peers; i++)
-		if (config->peers[i].id == id)
-			return &config->peers[i];
-	return NULL;
+	for_each_icl(peer, domain)
+		if (ifindex && peer->dev.ifindex == ifindex)
+			return peer;
+	return nullptr;
 }
 
-struct icl *icl_by_peer(struct daemon *d, u32 peer)
+void icls_retry(void)
 {
-	for_each_icl(icl, d)
-		if (icl->peer == peer)
-			return icl;
-	return NULL;
+	for_each_icl(peer, domain)
+		sync_due |= *peer->dev.error != '\0';
 }
 
-struct icl *icl_by_index(struct daemon *d, int ifindex)
+void icls_retry_marks(void)
 {
-	for_each_icl(icl, d)
-		if (ifindex && icl->ifindex == ifindex)
-			return icl;
-	return NULL;
-}
-
-void icls_retry_marks(struct daemon *d)
-{
-	for_each_icl(icl, d) {
-		d->icls_due |= icl->status.mark_refused;
-		icl->status.mark_refused = false;
+	for_each_icl(peer, domain) {
+		sync_due |= peer->dev.mark_refused;
+		peer->dev.mark_refused = false;
 	}
 }
 
-void icls_configure(struct daemon *d)
+void icls_configure(void)
 {
-	for_each_icl(icl, d) {
-		const struct peer_config *peer = peer_by_id(d->config, icl->peer);
-
-		if (!icl->peer || (peer && *peer->icl))
-			continue;
-		macs_link(d->macs, (int)(icl - d->icls), MAC_LINK_CUT, 1);
-		*icl = (struct icl){};
-	}
-	for (u32 i = 0; i < d->config->n_peers; i++)
-		if (*d->config->peers[i].icl && !icl_by_peer(d, d->config->peers[i].id))
-			icl_by_peer(d, 0)->peer = d->config->peers[i].id;
-
 	/* The heartbeat may be new. */
-	for_each_icl(icl, d)
-		if (icl->status.exists)
-			icl_apply(d, icl->peer, &icl->status.settings);
-	icls_retry_marks(d);
-	d->icls_due = true;
+	for_each_icl(peer, domain)
+		if (peer->status.exists)
+			module_set_icl(domain, peer);
+	icls_retry_marks();
+	sync_due = true;
 }
 
-void icls_device_changed(struct daemon *d, const struct device *device)
+void icls_device_changed(const struct device *device)
 {
-	d->icls_due |= device->is_bridge || icl_by_index(d, device->ifindex);
-	for (u32 i = 0; i < d->config->n_peers; i++)
-		d->icls_due |= !strcmp(device->name, d->config->peers[i].icl);
+	sync_due |= device->is_bridge || icl_by_index(device->ifindex);
+	for_each_icl(peer, domain)
+		sync_due |= !strcmp(device->name, peer->config.icl);
 }
 
-static int request(struct daemon *d, int ifindex, const struct link_settings *settings)
+static int request(int ifindex, const struct link_settings *settings)
 {
-	struct nlmsghdr *nlh = family_begin(&d->module, MCLAG_CMD_ICL_SET, 0);
+	struct nlmsghdr *nlh = family_begin(&module, MCLAG_CMD_ICL_SET, 0);
 
 	mnl_attr_put_u32(nlh, MCLAG_A_ICL_IFINDEX, ifindex);
-	mnl_attr_put_u32(nlh, MCLAG_A_ICL_HEARTBEAT, d->config->heartbeat);
+	mnl_attr_put_u32(nlh, MCLAG_A_ICL_HEARTBEAT, domain->config.heartbeat);
 	if (settings) {
 		mnl_attr_put_u32(nlh, MCLAG_A_ICL_ENCAP, settings->encap);
 		mnl_attr_put_u32(nlh, MCLAG_A_ICL_BLOCKED, settings->blocked);
 		mnl_attr_put_u32(nlh, MCLAG_A_ICL_RING, settings->ring);
 	}
-	return nl_talk(&d->module.nl, NULL, NULL);
+	return nl_talk(&module.nl, nullptr, nullptr);
 }
 
-void icl_apply(void *ctx, u32 peer, const struct link_settings *settings)
+void module_set_icl(struct domain *d, struct peer *peer)
 {
-	struct daemon *d = ctx;
-	struct icl *icl = icl_by_peer(d, peer);
-	struct link_settings plain = *settings;
+	struct link_settings settings = peer->status.settings;
 
-	if (!icl || !icl->ifindex || !request(d, icl->ifindex, settings))
+	if (!peer->dev.ifindex || !request(peer->dev.ifindex, &settings))
 		return;
-	log_limited("ICL to PE %u: %s", peer, d->module.nl.error);
+	log_limited("ICL to PE %u: %s", peer->config.id, module.nl.error);
 
 	/* Only a change to marks can be refused: the MTU has no room for them. */
-	plain.encap = MCLAG_ENCAP_NONE;
-	icl->status.mark_refused = !request(d, icl->ifindex, &plain);
+	settings.encap = MCLAG_ENCAP_NONE;
+	peer->dev.mark_refused = !request(peer->dev.ifindex, &settings);
+	sync_due = true;
 }
-
-struct reading {
-	struct daemon *d;
-	bool seen[MAX_ICLS];
-	int strays[STRAYS_MAX];
-	unsigned int n_strays;
-};
 
 static void take_icl(const struct nlmsghdr *nlh, void *ctx)
 {
-	struct reading *reading = ctx;
+	struct listing *listing = ctx;
 	struct nl_attrs attrs;
-	struct icl *icl;
+	struct peer *peer;
 	int ifindex;
 
 	nl_parse(nlh, GENL_HDRLEN, &attrs);
 	ifindex = (int)nl_uint(attrs.at[MCLAG_A_ICL_IFINDEX]);
-	icl = icl_by_index(reading->d, ifindex);
-	if (!icl) {
-		if (reading->n_strays < STRAYS_MAX)
-			reading->strays[reading->n_strays++] = ifindex;
+	peer = icl_by_index(ifindex);
+	if (peer)
+		listing->status[peer - domain->peers] = (struct link_status){
+			.exists = true,
+			.alive = nl_uint(attrs.at[MCLAG_A_ICL_ALIVE]),
+			.mark_refused = peer->dev.mark_refused,
+			.peer_flags = nl_uint(attrs.at[MCLAG_A_ICL_PEER_FLAGS]),
+			.settings.blocked = nl_uint(attrs.at[MCLAG_A_ICL_BLOCKED]),
+			.settings.ring = nl_uint(attrs.at[MCLAG_A_ICL_RING]),
+			.settings.encap = nl_uint(attrs.at[MCLAG_A_ICL_ENCAP]),
+		};
+	else if (listing->n_unused < UNUSED_MAX)
+		listing->unused[listing->n_unused++] = ifindex;
+}
+
+/* After a failure the next turn tries again. */
+[[nodiscard]] static bool list_icls(struct listing *listing)
+{
+	*listing = (struct listing){};
+	family_begin(&module, MCLAG_CMD_ICL_GET, NLM_F_DUMP);
+	if (!nl_talk(&module.nl, take_icl, listing))
+		return true;
+	log_limited("listing ICLs: %s", module.nl.error);
+	sync_due = true;
+	return false;
+}
+
+/* An event only prompts this, since it may be older than our last change. */
+void icls_read(void)
+{
+	struct listing listing;
+
+	if (!list_icls(&listing))
 		return;
-	}
-	reading->seen[icl - reading->d->icls] = true;
-	icl->status.alive = nl_uint(attrs.at[MCLAG_A_ICL_ALIVE]);
-	icl->status.peer_flags = nl_uint(attrs.at[MCLAG_A_ICL_PEER_FLAGS]);
-	icl->status.settings.blocked = nl_uint(attrs.at[MCLAG_A_ICL_BLOCKED]);
-	icl->status.settings.ring = nl_uint(attrs.at[MCLAG_A_ICL_RING]);
-	icl->status.settings.encap = nl_uint(attrs.at[MCLAG_A_ICL_ENCAP]);
-}
+	for_each_icl(peer, domain) {
+		const struct link_status *status = &listing.status[peer - domain->peers];
 
-static struct reading dump(struct daemon *d)
-{
-	struct reading reading = { .d = d };
-
-	family_begin(&d->module, MCLAG_CMD_ICL_GET, NLM_F_DUMP);
-	if (nl_talk(&d->module.nl, take_icl, &reading))
-		log_limited("listing ICLs: %s", d->module.nl.error);
-	return reading;
-}
-
-/* Events are only a prompt: one may be older than our last change. */
-void icls_read(struct daemon *d)
-{
-	struct reading reading = dump(d);
-
-	for_each_icl(icl, d) {
-		icl->status.exists = reading.seen[icl - d->icls];
-		icl->status.alive &= icl->status.exists;
-		d->icls_due |= icl->ifindex && !icl->status.exists;
-		domain_link_status(d->domain, icl->peer, &icl->status);
+		sync_due |= peer->dev.ifindex && !status->exists;
+		domain_link_status(domain, peer->config.id, status);
 	}
 }
 
-void icls_forget_unused(struct daemon *d)
+void icls_delete_unused(void)
 {
-	struct reading reading = dump(d);
+	struct listing listing;
 
-	for (unsigned int i = 0; i < reading.n_strays; i++) {
-		struct nlmsghdr *nlh = family_begin(&d->module, MCLAG_CMD_ICL_DEL, 0);
-
-		mnl_attr_put_u32(nlh, MCLAG_A_ICL_IFINDEX, reading.strays[i]);
-		nl_talk(&d->module.nl, NULL, NULL);
+	if (!list_icls(&listing))
+		return;
+	for (int i = 0; i < listing.n_unused; i++) {
+		mnl_attr_put_u32(family_begin(&module, MCLAG_CMD_ICL_DEL, 0), MCLAG_A_ICL_IFINDEX,
+				 listing.unused[i]);
+		/* Refused while a group still uses it, and tried again when that has changed. */
+		(void)nl_talk(&module.nl, nullptr, nullptr);
 	}
 }
 
-static void attach(struct daemon *d, struct icl *icl)
+/* An ICL that the module already has is adopted as it is. */
+static bool create_or_adopt(const struct peer *peer)
 {
-	const char *name = peer_by_id(d->config, icl->peer)->icl;
-	struct link_settings fresh = domain_new_link_settings(d->domain, icl->peer);
-	struct device *device = device_by_name(d, name);
-	int before = icl->ifindex;
-	char missing[TEXT_SIZE];
+	struct link_settings fresh = tree_settings(domain, &(struct peer){ .config = peer->config });
+	struct listing listing;
 
+	return list_icls(&listing) &&
+	       !request(peer->dev.ifindex,
+			listing.status[peer - domain->peers].exists ? nullptr : &fresh);
+}
+
+static void attach(struct peer *peer)
+{
+	struct icl_device *icl = &peer->dev;
 	/* One that was renamed still carries frames. */
-	device = device ?: device_by_index(d, icl->ifindex);
-	icl->ifindex = device ? device->ifindex : 0;
-	snprintf(missing, sizeof(missing), "there is no device %s", name);
+	struct device *device = device_by_name(peer->config.icl) ?: device_by_index(icl->ifindex);
+	int before = icl->ifindex;
+	char error[TEXT_SIZE] = "";
 
+	icl->ifindex = device ? device->ifindex : 0;
 	if (device) {
-		device_prepare_port(d, device, false, 0);
-		icl->status.mark_refused &= device->mtu == icl->mtu;
+		device_prepare_port(device, false, 0);
+		icl->mark_refused &= device->mtu == icl->mtu;
 		icl->mtu = device->mtu;
 	} else {
-		daemon_note_error(icl->error, "ICL to PE", icl->peer, missing);
+		snprintf(error, sizeof(error), "there is no device %s", peer->config.icl);
 	}
-	if (device && (icl->ifindex != before || !icl->status.exists)) {
-		/* One that the module has is adopted as it is. */
-		int ret = request(d, icl->ifindex, dump(d).seen[icl - d->icls] ? NULL : &fresh);
-
-		daemon_note_error(icl->error, "ICL to PE", icl->peer,
-				  ret ? d->module.nl.error : "");
-		if (ret)
-			icl->ifindex = 0;
+	if (device && (icl->ifindex != before || !peer->status.exists) && !create_or_adopt(peer)) {
+		copy_text(error, sizeof(error), module.nl.error);
+		icl->ifindex = 0;
 	}
+	note_error(icl->error, "ICL to PE", peer->config.id, error);
 	if (icl->ifindex != before)
-		groups_enqueue_all(d, false);
+		groups_enqueue_all(false);
 }
 
-static void follow_bridge(struct daemon *d)
+static void follow_bridge(void)
 {
-	const struct device *bridge = NULL;
-	struct device old = d->bridge;
+	const struct device *found = nullptr;
+	struct device old = bridge;
 	char why[TEXT_SIZE] = "";
 
-	for_each_icl(icl, d) {
-		const struct device *port = device_by_index(d, icl->ifindex);
+	for_each_icl(peer, domain) {
+		const struct device *port = device_by_index(peer->dev.ifindex);
 
 		if (!port || !port->is_port)
 			continue;
-		if (bridge && bridge->ifindex != port->master)
+		if (found && found->ifindex != port->master)
 			snprintf(why, sizeof(why), "the ICLs are on different bridges");
-		bridge = bridge ?: device_by_index(d, port->master);
+		found = found ?: device_by_index(port->master);
 	}
-	bridge = bridge ?: device_by_index(d, old.ifindex);
-	d->bridge = bridge ? *bridge : (struct device){};
-	if (d->bridge.ifindex && !d->bridge.up)
-		snprintf(why, sizeof(why), "%s is down", d->bridge.name);
-	if (d->bridge.stp)
+	found = found ?: device_by_index(old.ifindex);
+	bridge = found ? *found : (struct device){};
+	if (bridge.ifindex && !bridge.up)
+		snprintf(why, sizeof(why), "%s is down", bridge.name);
+	if (bridge.stp)
 		snprintf(why, sizeof(why), "STP (spanning tree) on %s cannot work; set stp_state 0",
-			 d->bridge.name);
-	if (d->bridge.stp && !old.stp)
+			 bridge.name);
+	if (bridge.stp && !old.stp)
 		log_event("%s", why);
-	domain_bridge_unusable(d->domain, *why ? why : NULL);
+	domain_bridge_fault(domain, why);
 
-	d->fdb_dump_due |= old.ifindex != d->bridge.ifindex ||
-			   old.vlan_filtering != d->bridge.vlan_filtering ||
-			   memcmp(old.address, d->bridge.address, ETH_ALEN) != 0;
+	if (old.ifindex != bridge.ifindex || old.vlan_filtering != bridge.vlan_filtering ||
+	    memcmp(old.address, bridge.address, ETH_ALEN) != 0)
+		fdb_request_dump();
 }
 
-void icls_run(struct daemon *d)
+void icls_sync(void)
 {
-	if (!d->icls_due)
+	if (!sync_due)
 		return;
-	for_each_icl(icl, d)
-		if (icl->peer)
-			attach(d, icl);
-	follow_bridge(d);
-	icls_read(d);
-	d->icls_due = false;
+	sync_due = false;
+	for_each_icl(peer, domain)
+		attach(peer);
+	follow_bridge();
+	icls_read();
 }

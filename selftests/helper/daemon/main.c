@@ -1,39 +1,35 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Start-up, reload and the main loop. The kernel's state outlives this process. */
-#include <err.h>
+/* Start-up, reload and the main loop. The module's state outlives this process. */
 #include <getopt.h>
 #include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 #include "config/parse.h"
 #include "daemon/daemon.h"
-#include "ldp/sockets.h"
 
 #define DEFAULT_CONFIG	"/etc/mclag/mclag.conf"
-#define TICK_MS		250
-#define LEASE_MS	2000	/* longer than RTNL is likely to keep us waiting */
-#define RETRY_TICKS	4
-#define POLL_MS		1	/* between polls, while handlers keep waking each other */
-#define SLICE_MS	20	/* of making groups, between other work */
+constexpr int TICK_MS = 250;
+constexpr int LEASE_MS = 2000;	/* longer than RTNL is likely to keep us waiting */
+constexpr int RETRY_TICKS = 4;
+constexpr int POLL_MS = 1;	/* between polls, while handlers keep waking each other */
+constexpr int SLICE_MS = 20;	/* of making groups, between other work */
 
-void daemon_wake(struct daemon *d)
+struct domain *domain;
+char reload_error[256];
+static const char *config_path = DEFAULT_CONFIG;
+static struct event_base *base;
+static struct event *turn;
+static bool lease_split;	/* as the module was last told */
+
+void daemon_wake(void)
 {
-	event_active(d->turn, 0, 0);
+	event_active(turn, 0, 0);
 }
 
-void daemon_watch(struct daemon *d, struct nl *nl, event_callback_fn fn)
+void daemon_watch(struct nl *nl, event_callback_fn fn)
 {
-	watch(d->base, mnl_socket_get_fd(nl->socket), fn, d);
-}
+	int fd = mnl_socket_get_fd(nl->socket);
 
-/* Logs an error once, however often it is met. */
-void daemon_note_error(char error[TEXT_SIZE], const char *what, u32 id, const char *text)
-{
-	if (*text && strncmp(error, text, TEXT_SIZE - 1) != 0)
-		log_event("%s %u: %s", what, id, text);
-	copy_text(error, TEXT_SIZE, text);
+	event_add(must(event_new(base, fd, EV_READ | EV_PERSIST, fn, nullptr)), nullptr);
 }
 
 static void tell_systemd(const char *state)
@@ -56,147 +52,141 @@ static void tell_systemd(const char *state)
 	close(fd);
 }
 
-static void renew_lease(struct daemon *d, u32 ms)
+/* If the lease runs out, the module's watchdog decides a split in our place. */
+static void renew_lease(u32 ms)
 {
-	struct nlmsghdr *nlh = family_begin(&d->module, MCLAG_CMD_LEASE_SET, 0);
-	struct domain_info info;
+	struct nlmsghdr *nlh = family_begin(&module, MCLAG_CMD_LEASE_SET, 0);
 
-	domain_info(d->domain, &info);
-	d->lease_rival = info.lease_rival;
+	lease_split = domain->split_neighbour;
 	mnl_attr_put_u32(nlh, MCLAG_A_LEASE_TIME, ms);
-	mnl_attr_put_u64(nlh, MCLAG_A_LEASE_RANK, info.lease_rank);
-	mnl_attr_put_u32(nlh, MCLAG_A_LEASE_RIVAL, info.lease_rival);
-	if (nl_talk(&d->module.nl, NULL, NULL))
-		errx(EXIT_FAILURE, "the module: %s", d->module.nl.error);
+	mnl_attr_put_u64(nlh, MCLAG_A_LEASE_RANK, pe_rank(domain, SELF));
+	mnl_attr_put_u32(nlh, MCLAG_A_LEASE_RIVAL, lease_split);
+	if (nl_talk(&module.nl, nullptr, nullptr))
+		errx(EXIT_FAILURE, "the module: %s", module.nl.error);
 }
 
 static void on_turn(evutil_socket_t fd, short what, void *ctx)
 {
-	struct daemon *d = ctx;
-	struct domain_info info;
 	struct timeval delay;
 	u64 next, now;
 	bool more;
 
-	evtimer_del(d->turn);
-	icls_run(d);
-	more = groups_run(d, now_ms() + SLICE_MS);
-	next = domain_run(d->domain, now_ms());
-	domain_info(d->domain, &info);
-	if (info.lease_rival != d->lease_rival)
-		renew_lease(d, LEASE_MS);
-	more |= fdb_run(d, now_ms());
+	evtimer_del(turn);
+	icls_sync();
+	more = groups_sync(now_ms() + SLICE_MS);
+	next = domain_run(domain, now_ms());
+	if (domain->split_neighbour != lease_split)
+		renew_lease(LEASE_MS);
+	more |= fdb_run(now_ms());
 	fflush(stderr);
 
 	now = now_ms();
 	delay = to_timeval(more || next < now ? 0 : MIN(next - now, TICK_MS));
-	evtimer_add(d->turn, &delay);
+	evtimer_add(turn, &delay);
 }
 
 static void on_tick(evutil_socket_t fd, short what, void *ctx)
 {
 	static unsigned int ticks;
-	struct daemon *d = ctx;
 
-	renew_lease(d, LEASE_MS);
+	renew_lease(LEASE_MS);
 	if (++ticks % RETRY_TICKS)
 		return;
 	tell_systemd("WATCHDOG=1");
-	for_each_icl(icl, d)
-		d->icls_due |= icl->error[0] != 0;
-	groups_enqueue_all(d, true);
+	devices_retry();
+	icls_retry();
+	groups_enqueue_all(true);
 }
 
-static void apply_config(struct daemon *d, const struct config *old)
+static void apply_config(const struct config *config)
 {
-	domain_configure(d->domain, d->config);
-	icls_configure(d);
-	groups_configure(d, old);
-	icls_run(d);
-	observe_groups(d);
-	d->fdb_retry_due = true;
+	groups_enqueue_changed(config);
+	domain_configure(domain, config);
+	groups_index_bonds();
+	icls_configure();
+	icls_sync();
+	observe_groups();
+	fdb_request_retry();
 }
 
 static void on_reload(evutil_socket_t signal, short what, void *ctx)
 {
-	struct daemon *d = ctx;
-	char *error = d->reload_error;
-	struct config *old = d->config, *new;
-	int ret = 0;
+	struct config *config;
 
-	*error = '\0';
-	new = config_load(d->config_path, error, sizeof(d->reload_error));
-	if (new && new->id != old->id)
-		snprintf(error, sizeof(d->reload_error), "a new [node] id needs a restart");
-	else if (new)
-		ret = backup_configure(d->backup, new);
-	if (ret)
-		snprintf(error, sizeof(d->reload_error), "backup-port: %s", strerror(-ret));
-	if (!new || *error) {
-		log_event("reload refused, the running config is kept: %s", error);
-		config_free(new);
-		return;
-	}
+	*reload_error = '\0';
+	config = config_load(config_path, reload_error, sizeof(reload_error));
+	if (config && config->id != domain->config.id)
+		snprintf(reload_error, sizeof(reload_error), "a new [node] id needs a restart");
+	else if (config && !iccp_configure(domain->iccp, config))
+		snprintf(reload_error, sizeof(reload_error), "backup-port: %m");
+	else if (config)
+		apply_config(config);
+	config_free(config);
 
-	d->config = new;
-	apply_config(d, old);
-	sessions_configure(d->sessions, new);
-	config_free(old);
-	log_event("reloaded %s", d->config_path);
-	daemon_wake(d);
+	if (*reload_error)
+		log_event("reload refused, the running config is kept: %s", reload_error);
+	else
+		log_event("reloaded %s", config_path);
+	daemon_wake();
 }
 
 static void on_stop(evutil_socket_t signal, short what, void *ctx)
 {
-	event_base_loopbreak(ctx);
+	event_base_loopbreak(base);
 }
 
-static void start(struct daemon *d)
+static void make_loop(void)
 {
-	struct timeval tick = to_timeval(TICK_MS), poll = to_timeval(POLL_MS);
 	struct event_config *loop = must(event_config_new());
-	int ret;
+	struct timeval poll = to_timeval(POLL_MS);
 
-	server_claim();
-	setvbuf(stderr, NULL, _IOFBF, 0);
 	event_config_set_flag(loop, EVENT_BASE_FLAG_PRECISE_TIMER | EVENT_BASE_FLAG_NO_CACHE_TIME);
 	event_config_set_max_dispatch_interval(loop, &poll, -1, 0);
-	d->base = must(event_base_new_with_config(loop));
+	base = must(event_base_new_with_config(loop));
 	event_config_free(loop);
-	d->turn = must(evtimer_new(d->base, on_turn, d));
-	event_add(must(evsignal_new(d->base, SIGHUP, on_reload, d)), NULL);
-	event_add(must(evsignal_new(d->base, SIGTERM, on_stop, d->base)), NULL);
-	event_add(must(evsignal_new(d->base, SIGINT, on_stop, d->base)), NULL);
+	turn = must(evtimer_new(base, on_turn, nullptr));
+	event_add(must(evsignal_new(base, SIGHUP, on_reload, nullptr)), nullptr);
+	event_add(must(evsignal_new(base, SIGTERM, on_stop, nullptr)), nullptr);
+	event_add(must(evsignal_new(base, SIGINT, on_stop, nullptr)), nullptr);
 	signal(SIGPIPE, SIG_IGN);
+}
+
+static void start(const struct config *config)
+{
+	struct timeval tick = to_timeval(TICK_MS);
+
+	server_claim();
+	setvbuf(stderr, nullptr, _IOFBF, 0);
+	make_loop();
 
 	/* Whatever can fail comes before the first change to the kernel. */
-	observe_start(d);
-	peers_start(d);
-	ret = backup_configure(d->backup, d->config);
-	if (ret)
-		errx(EXIT_FAILURE, "backup-port %u: %s", d->config->backup_port, strerror(-ret));
-	devices_start(d);
-	fdb_start(d);
-	server_start(d);
+	observe_start();
+	domain = domain_new(iccp_new(base, &peer_ops, nullptr), wall_ms());
+	if (!domain->iccp)
+		err(EXIT_FAILURE, "LDP port 646");
+	if (!iccp_configure(domain->iccp, config))
+		err(EXIT_FAILURE, "backup-port %u", config->backup_port);
+	devices_start();
+	fdb_start(config->id);
+	server_start(base);
 
-	apply_config(d, NULL);
-	groups_run(d, NEVER);
-	observe_groups(d);
-	sessions_configure(d->sessions, d->config);
-	on_turn(-1, 0, d);
-	renew_lease(d, LEASE_MS);
-	event_add(must(event_new(d->base, -1, EV_PERSIST, on_tick, d)), &tick);
-	log_event("started as PE %u with %u groups", d->config->id, d->config->n_groups);
+	apply_config(config);
+	groups_sync(NEVER);
+	observe_groups();
+	on_turn(-1, 0, nullptr);
+	renew_lease(LEASE_MS);
+	event_add(must(event_new(base, -1, EV_PERSIST, on_tick, nullptr)), &tick);
+	log_event("started as PE %u with %u groups", config->id, config->n_groups);
 	fflush(stderr);
 	tell_systemd("READY=1");
 }
 
-static void stop(struct daemon *d)
+static void stop(void)
 {
 	log_event("stopping; the kernel forwards on");
-	renew_lease(d, 1);
+	renew_lease(1);
 	server_stop();
-	sessions_free(d->sessions);
+	iccp_free(domain->iccp);
 }
 
 static int usage(FILE *out)
@@ -211,37 +201,38 @@ static int usage(FILE *out)
 int main(int argc, char **argv)
 {
 	static const struct option options[] = {
-		{ "config", required_argument, NULL, 'c' },
-		{ "check", no_argument, NULL, 'C' },
-		{ "help", no_argument, NULL, 'h' },
+		{ "config", required_argument, nullptr, 'c' },
+		{ "check", no_argument, nullptr, 'C' },
+		{ "help", no_argument, nullptr, 'h' },
 		{}
 	};
-	struct daemon d = { .config_path = DEFAULT_CONFIG };
+	struct config *config;
 	bool check = false;
 	char error[512];
 	int option;
 
-	while ((option = getopt_long(argc, argv, "c:h", options, NULL)) != -1) {
+	while ((option = getopt_long(argc, argv, "c:h", options, nullptr)) != -1) {
 		if (option == 'c')
-			d.config_path = optarg;
+			config_path = optarg;
 		else if (option == 'C')
 			check = true;
 		else
 			return usage(option == 'h' ? stdout : stderr);
 	}
 	if (check && optind == argc - 1)
-		d.config_path = argv[optind++];
+		config_path = argv[optind++];
 	if (optind < argc)
 		return usage(stderr);
 
-	d.config = config_load(d.config_path, error, sizeof(error));
-	if (!d.config)
+	config = config_load(config_path, error, sizeof(error));
+	if (!config)
 		errx(EXIT_FAILURE, "%s", error);
 	if (check)
 		return EXIT_SUCCESS;
 
-	start(&d);
-	event_base_dispatch(d.base);
-	stop(&d);
+	start(config);
+	config_free(config);
+	event_base_dispatch(base);
+	stop();
 	return EXIT_SUCCESS;
 }

@@ -1,18 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reads what the module says of its groups, and passes it to the domain. */
-#include <err.h>
-#include <stdlib.h>
-
 #include "daemon/daemon.h"
 
-#define EVENTS_PER_TURN		256
-#define LACP_DISTRIBUTING	0x20
+constexpr int EVENTS_PER_TURN = 256;
+constexpr u8 LACP_DISTRIBUTING = 0x20;
 
-struct observer {
-	struct daemon *d;
-	bool dumping;
-	bool icl_news;
-};
+struct family module;
+static struct family events;
+
+/* Logs an error once, however often it is met. */
+void note_error(char error[TEXT_SIZE], const char *what, u32 id, const char *text)
+{
+	if (*text && strncmp(error, text, TEXT_SIZE - 1) != 0)
+		log_event("%s %u: %s", what, id, text);
+	copy_text(error, TEXT_SIZE, text);
+}
 
 static void read_partner(struct bond_facts *bond, const struct nl_attrs *member)
 {
@@ -30,39 +32,39 @@ static void read_partner(struct bond_facts *bond, const struct nl_attrs *member)
 					ETH_ALEN) != 0;
 }
 
-static void read_member(struct group *g, const struct nl_attrs *member)
+/* Returns whether the member has carrier and is free to work, but does not yet. */
+static bool read_member(struct group *g, struct group_status *status, const struct nl_attrs *member)
 {
-	u32 state = nl_uint(member->at[MCLAG_A_MEMBER_STATE]);
-	struct group_status *status = &g->status;
-
-	/* A dampened member still takes what peers redirect to it. */
-	bool works = state <= MCLAG_MEMBER_STATE_FALLBACK;
+	enum mclag_member_state state = nl_uint(member->at[MCLAG_A_MEMBER_STATE]);
+	bool carrier = state != MCLAG_MEMBER_STATE_NO_CARRIER, works = member_works(state);
 
 	status->in_service += works;
-	status->ready += state != MCLAG_MEMBER_STATE_NO_CARRIER &&
-			 state != MCLAG_MEMBER_STATE_NO_PARTNER;
+	status->ready += carrier && state != MCLAG_MEMBER_STATE_NO_PARTNER;
 	status->no_partner |= state == MCLAG_MEMBER_STATE_NO_PARTNER ||
 			      state == MCLAG_MEMBER_STATE_FALLBACK;
-	g->negotiating |= state >= MCLAG_MEMBER_STATE_NO_PARTNER && !status->settings.hold;
-	g->ce_sends |= works ||
-		nl_uint(member->at[MCLAG_A_MEMBER_PARTNER_STATE]) & LACP_DISTRIBUTING;
+	g->dev.ce_sends |= works ||
+			   nl_uint(member->at[MCLAG_A_MEMBER_PARTNER_STATE]) & LACP_DISTRIBUTING;
 	read_partner(&status->bond, member);
+	return carrier && !works && state != MCLAG_MEMBER_STATE_HELD && !status->settings.hold;
 }
 
-static void read_path(struct daemon *d, struct group *g, const struct nl_attrs *path)
+static void read_path(const struct group *g, struct group_status *status,
+		      const struct nl_attrs *path)
 {
-	const struct icl *icl = icl_by_index(d, (int)nl_uint(path->at[MCLAG_A_PATH_IFINDEX]));
+	const struct peer *peer = icl_by_index((int)nl_uint(path->at[MCLAG_A_PATH_IFINDEX]));
 
-	for (u32 i = 0; icl && i < g->config.n_paths; i++)
-		if (g->config.path[i] == icl->peer)
-			g->status.settings.reach[i] = nl_uint(path->at[MCLAG_A_PATH_REACH]);
+	if (peer && nl_uint(path->at[MCLAG_A_PATH_SELECTED]))
+		status->selected_peer = peer->config.id;
+	for (u32 i = 0; peer && i < g->config.n_paths; i++)
+		if (g->config.path[i] == peer->config.id)
+			status->settings.reach[i] = nl_uint(path->at[MCLAG_A_PATH_REACH]);
 }
 
-static void read_status(struct daemon *d, struct group *g, const struct nlmsghdr *nlh,
+static void read_status(struct group *g, struct group_status *status, const struct nlmsghdr *nlh,
 			const struct nlattr *const *at)
 {
-	struct group_status *status = &g->status, old = *status;
 	const struct nlattr *attr;
+	bool negotiating = false;
 	struct nl_attrs nested;
 
 	*status = (struct group_status){
@@ -83,9 +85,8 @@ static void read_status(struct daemon *d, struct group *g, const struct nlmsghdr
 	copy_text(status->fault, TEXT_SIZE, nl_str(at[MCLAG_A_GROUP_FAULT]));
 
 	/* For an ICL that the module lacks, it is as we last asked. */
-	memcpy(status->settings.reach, old.settings.reach, sizeof(old.settings.reach));
-	g->negotiating = false;
-	g->ce_sends = false;
+	memcpy(status->settings.reach, g->status.settings.reach, sizeof(status->settings.reach));
+	g->dev.ce_sends = false;
 	mnl_attr_for_each(attr, nlh, GENL_HDRLEN) {
 		u16 type = mnl_attr_get_type(attr);
 
@@ -93,120 +94,121 @@ static void read_status(struct daemon *d, struct group *g, const struct nlmsghdr
 			continue;
 		nl_parse_nested(attr, &nested);
 		if (type == MCLAG_A_GROUP_MEMBER)
-			read_member(g, &nested);
+			negotiating |= read_member(g, status, &nested);
 		else
-			read_path(d, g, &nested);
+			read_path(g, status, &nested);
 	}
+	g->dev.negotiating_since = negotiating ? g->dev.negotiating_since ?: now_ms() : 0;
 }
 
-static void set_bond(struct daemon *d, struct group *g, int ifindex)
+static void set_bond(struct group *g, int ifindex)
 {
-	struct device *bond = device_by_index(d, g->bond);
+	struct device *bond = device_by_index(g->dev.bond);
 
-	if (bond && ifindex != g->bond && bond->group == g->config.id)
+	if (bond && bond->group == g->id)
 		bond->group = 0;
-	d->fdb_dump_due |= ifindex != g->bond;
-	g->bond = ifindex;
-	bond = device_by_index(d, ifindex);
+	if (ifindex != g->dev.bond)
+		fdb_request_dump();
+	g->dev.bond = ifindex;
+	bond = device_by_index(ifindex);
 	if (bond)
-		bond->group = g->config.id;
-	else if (device_by_name(d, g->config.bond) || !g->status.exists)
-		group_enqueue(d, g);
+		bond->group = g->id;
+	else if (device_by_name(g->config.bond) || !g->dev.created)
+		group_enqueue(g);
 }
 
-static void lose_group(struct daemon *d, struct group *g)
+static void lose_group(struct group *g)
 {
-	g->status = (struct group_status){};
-	set_bond(d, g, 0);
-	domain_group_status(d->domain, g->config.id, &g->status);
+	g->dev.created = false;
+	set_bond(g, 0);
+	domain_group_status(domain, g->id, &(struct group_status){});
 }
 
-static void take_group(struct daemon *d, struct group *g, const struct nlmsghdr *nlh,
-		       const struct nlattr *const *at)
+static void take_group(struct group *g, const struct nlmsghdr *nlh, const struct nlattr *const *at)
 {
-	struct group_status old = g->status;
-	bool negotiating = g->negotiating;
+	const struct group_status *old = &g->status;
+	struct group_status new;
 
-	read_status(d, g, nlh, at);
-	g->undumped = false;
-	g->standin = (int)nl_uint(at[MCLAG_A_GROUP_IFINDEX]);
-	set_bond(d, g, (int)nl_uint(at[MCLAG_A_GROUP_BOND]));
-	if (!g->status.settings.hold || g->status.in_service || old.in_service)
-		g->held_since = now_ms();
-	if (g->negotiating && !negotiating)
-		g->negotiating_since = now_ms();
-	d->fdb_retry_due |= old.bond.vlan_digest != g->status.bond.vlan_digest;
-	if (old.bond.mtu != g->status.bond.mtu)
-		icls_retry_marks(d);
+	read_status(g, &new, nlh, at);
+	g->dev.created = true;
+	g->dev.undumped = false;
+	g->dev.standin = (int)nl_uint(at[MCLAG_A_GROUP_IFINDEX]);
+	set_bond(g, (int)nl_uint(at[MCLAG_A_GROUP_BOND]));
+	if (!new.settings.hold || new.in_service || g->dev.in_service)
+		g->dev.held_since = now_ms();
+	g->dev.in_service = new.in_service;
+	if (old->bond.vlan_digest != new.bond.vlan_digest)
+		fdb_request_retry();
+	if (old->bond.mtu != new.bond.mtu)
+		icls_retry_marks();
 
-	if (old.icl_state != g->status.icl_state)
-		log_event("group %u: ICL %s (%s)", g->config.id,
-			  name_of(state_names, g->status.icl_state),
+	if (old->icl_state != new.icl_state)
+		log_event("group %u: ICL %s (%s)", g->id, name_of(state_names, new.icl_state),
 			  name_of(cause_names, nl_uint(at[MCLAG_A_GROUP_CAUSE])));
-	if (strcmp(old.fault, g->status.fault) != 0)
-		log_event("group %u: %s", g->config.id,
-			  *g->status.fault ? g->status.fault : "the fault has cleared");
-	domain_group_status(d->domain, g->config.id, &g->status);
+	if (strcmp(old->fault, new.fault) != 0)
+		log_event("group %u: %s", g->id, *new.fault ? new.fault : "the fault has cleared");
+	domain_group_status(domain, g->id, &new);
 }
 
-static void on_message(const struct nlmsghdr *nlh, void *ctx)
+static void on_message(const struct nlmsghdr *nlh, void *icl_news)
 {
-	struct observer *observer = ctx;
 	struct nl_attrs attrs;
 	struct group *g;
 	u32 id;
 
 	if (family_command(nlh) == MCLAG_CMD_ICL_CHANGE_NTF) {
-		observer->icl_news = true;
+		*(bool *)icl_news = true;
 		return;
 	}
 	nl_parse(nlh, GENL_HDRLEN, &attrs);
 	id = nl_uint(attrs.at[MCLAG_A_GROUP_ID]);
-	g = group_by_id(observer->d, id);
+	g = group_by_id(id);
 	if (g && family_command(nlh) == MCLAG_CMD_GROUP_DEL_NTF)
-		lose_group(observer->d, g);
+		lose_group(g);
 	else if (g)
-		take_group(observer->d, g, nlh, attrs.at);
-	else if (observer->dumping)
-		evbuffer_add(observer->d->strays, &id, sizeof(id));
+		take_group(g, nlh, attrs.at);
+	else if (nlh->nlmsg_flags & NLM_F_MULTI)
+		group_enqueue_deletion(id);
 }
 
-void observe_groups(struct daemon *d)
+/* Reads everything, as at the start, after a reload, or when events were lost. */
+void observe_groups(void)
 {
-	struct observer observer = { .d = d };
+	bool icl_news;
+	int ret;
 
 	/* What is still queued is older than the dump. */
-	nl_events(&d->module_events.nl, UINT32_MAX, on_message, &observer);
-	observer.dumping = true;
-	evbuffer_drain(d->strays, SIZE_MAX);
-	for_each_group(g, d)
-		g->undumped = true;
-	family_begin(&d->module, MCLAG_CMD_GROUP_GET, NLM_F_DUMP);
-	if (nl_talk(&d->module.nl, on_message, &observer))
-		errx(EXIT_FAILURE, "listing groups: %s", d->module.nl.error);
-	for_each_group(g, d)
-		if (g->undumped)
-			lose_group(d, g);
-	if (STAILQ_EMPTY(&d->due))
-		icls_forget_unused(d);
-	icls_read(d);
+	nl_events(&events.nl, UINT32_MAX, on_message, &icl_news);
+	for_each_group(g, domain)
+		g->dev.undumped = g->configured;
+	do {
+		family_begin(&module, MCLAG_CMD_GROUP_GET, NLM_F_DUMP);
+		ret = nl_talk(&module.nl, on_message, &icl_news);
+	} while (ret == -EAGAIN);
+	if (ret)
+		errx(EXIT_FAILURE, "listing groups: %s", module.nl.error);
+	for_each_group(g, domain)
+		if (g->dev.undumped)
+			lose_group(g);
+	if (!groups_pending())
+		icls_delete_unused();
+	icls_read();
 }
 
 static void on_events(evutil_socket_t fd, short what, void *ctx)
 {
-	struct observer observer = { .d = ctx };
+	bool icl_news = false;
 
-	if (nl_events(&observer.d->module_events.nl, EVENTS_PER_TURN, on_message, &observer))
-		observe_groups(observer.d);
-	else if (observer.icl_news)
-		icls_read(observer.d);
-	daemon_wake(observer.d);
+	if (nl_events(&events.nl, EVENTS_PER_TURN, on_message, &icl_news))
+		observe_groups();
+	else if (icl_news)
+		icls_read();
+	daemon_wake();
 }
 
-void observe_start(struct daemon *d)
+void observe_start(void)
 {
-	d->strays = must(evbuffer_new());
-	family_open(&d->module);
-	family_open_events(&d->module_events);
-	daemon_watch(d, &d->module_events.nl, on_events);
+	family_open(&module);
+	family_open_events(&events);
+	daemon_watch(&events.nl, on_events);
 }

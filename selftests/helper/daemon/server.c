@@ -1,47 +1,35 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The control socket. Only the user that mclagd runs as can open it. */
-#include <err.h>
-#include <errno.h>
 #include <event2/bufferevent.h>
 #include <event2/listener.h>
 #include <fcntl.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/file.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "daemon/daemon.h"
 
-#define CLIENTS_MAX	32
-#define IDLE_SECONDS	60
-
-struct client {
-	struct daemon *d;
-	struct evbuffer *rest;	/* of a long answer, not yet put into words */
-};
+constexpr int CLIENTS_MAX = 32;
+constexpr int IDLE_SECONDS = 60;
 
 static struct sockaddr_un address;
 static unsigned int clients;
 
 static void on_hangup(struct bufferevent *socket, short what, void *ctx)
 {
-	struct client *client = ctx;
-
 	bufferevent_free(socket);
-	evbuffer_free(client->rest);
-	free(client);
+	free(ctx);
 	clients--;
 }
 
-static void on_written(struct bufferevent *socket, void *ctx)
+/* The MAC table goes out in slices; @last_mac is null for any other answer. */
+static void on_written(struct bufferevent *socket, void *last_mac)
 {
 	struct evbuffer *out = bufferevent_get_output(socket);
-	struct client *client = ctx;
 
-	report_more(client->d, out, client->rest);
+	if (last_mac)
+		report_macs(last_mac, out);
 	if (!evbuffer_get_length(out))
-		on_hangup(socket, 0, client);
+		on_hangup(socket, 0, last_mac);
 }
 
 static void on_request(struct bufferevent *socket, void *ctx)
@@ -49,34 +37,30 @@ static void on_request(struct bufferevent *socket, void *ctx)
 	struct evbuffer *in = bufferevent_get_input(socket);
 	size_t len = evbuffer_get_length(in);
 	const char *line = (const char *)evbuffer_pullup(in, -1), *end = memchr(line, '\n', len);
-	struct client *client = ctx;
+	enum request request = end ? request_parse(line, end - line) : REQUEST_UNKNOWN;
+	struct mac_info *last_mac = request == REQUEST_MACS ? zalloc(sizeof(*last_mac)) : nullptr;
 
 	if (!end && len < REQUEST_MAX)
 		return;
 	bufferevent_disable(socket, EV_READ);
-	bufferevent_setcb(socket, NULL, on_written, on_hangup, client);
-	report(client->d, end ? request_parse(line, end - line) : REQUEST_UNKNOWN,
-	       bufferevent_get_output(socket), client->rest);
-	on_written(socket, client);
+	bufferevent_setcb(socket, nullptr, on_written, on_hangup, last_mac);
+	report(request, bufferevent_get_output(socket));
+	on_written(socket, last_mac);
 }
 
 static void on_client(struct evconnlistener *listener, evutil_socket_t fd, struct sockaddr *from,
-		      int len, void *ctx)
+		      int len, void *base)
 {
 	static const struct timeval idle = { .tv_sec = IDLE_SECONDS };
 	struct bufferevent *socket;
-	struct client *client;
-	struct daemon *d = ctx;
 
 	if (clients == CLIENTS_MAX) {
 		close(fd);
 		return;
 	}
 	clients++;
-	client = zalloc(sizeof(*client));
-	*client = (struct client){ d, must(evbuffer_new()) };
-	socket = must(bufferevent_socket_new(d->base, fd, BEV_OPT_CLOSE_ON_FREE));
-	bufferevent_setcb(socket, on_request, NULL, on_hangup, client);
+	socket = must(bufferevent_socket_new(base, fd, BEV_OPT_CLOSE_ON_FREE));
+	bufferevent_setcb(socket, on_request, nullptr, on_hangup, nullptr);
 	bufferevent_setwatermark(socket, EV_READ, 0, REQUEST_MAX);
 	bufferevent_set_timeouts(socket, &idle, &idle);
 	bufferevent_enable(socket, EV_READ);
@@ -99,11 +83,11 @@ void server_claim(void)
 		errx(EXIT_FAILURE, "another mclagd runs in this network namespace");
 }
 
-void server_start(struct daemon *d)
+void server_start(struct event_base *base)
 {
 	umask(0177);
 	unlink(address.sun_path);
-	if (!evconnlistener_new_bind(d->base, on_client, d, LEV_OPT_CLOSE_ON_EXEC, CLIENTS_MAX,
+	if (!evconnlistener_new_bind(base, on_client, base, LEV_OPT_CLOSE_ON_EXEC, CLIENTS_MAX,
 				     (struct sockaddr *)&address, sizeof(address)))
 		err(EXIT_FAILURE, "%s", address.sun_path);
 }

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Differences between PEs: which of them hold members, and how they read. */
-#include <stdio.h>
-
-#include "domain/types.h"
+#include "domain/mismatch.h"
 
 enum difference {
 	DIFF_MODE,
@@ -51,7 +49,7 @@ static u32 compare(const struct domain *d, const struct group *g, int slot)
 	return set;
 }
 
-/* All PEs are in one order, whatever they differ in, so the first is never held. */
+/* One order for all PEs, whatever they differ in, so that the best is never held. */
 static bool is_better(const struct domain *d, const struct group *g, int slot)
 {
 	const struct group_record *theirs = record_of(g, slot);
@@ -69,14 +67,12 @@ static bool is_better(const struct domain *d, const struct group *g, int slot)
 	return (theirs->in_service && !group_in_service(g)) || outranks_us(d, slot);
 }
 
-/* Why the group must give way to one of @others, or NULL. */
-const char *mismatch_loses(const struct domain *d, const struct group *g, u32 others)
+const char *mismatch_of_group(const struct domain *d, const struct group *g, u32 others)
 {
 	/* An old record may prolong a hold, but starts none. */
 	if (g->hold != MCLAG_HOLD_MISMATCH)
-		others &= d->outlook.attended;
-	while (others) {
-		int slot = set_pop(&others);
+		others &= d->topo.connected;
+	for_each_bit(slot, others) {
 		u32 set = compare(d, g, slot);
 
 		if (!bond_has_partner(&record_of(g, slot)->bond))
@@ -84,22 +80,21 @@ const char *mismatch_loses(const struct domain *d, const struct group *g, u32 ot
 		if (set && is_better(d, g, slot))
 			return differences[set_pop(&set)].why;
 	}
-	return NULL;
+	return nullptr;
 }
 
-/* Why all groups must give way to any PE that can take them, or NULL. */
-const char *mismatch_unfit(const struct domain *d)
+const char *mismatch_of_pe(const struct domain *d)
 {
-	if (database_id_is_duplicate(d))
+	if (lsdb_id_is_duplicate(d))
 		return "another PE has this PE's id";
-	for (int l = 0; l < MAX_ICLS; l++)
-		if (d->links[l].status.mark_refused)
+	for_each_icl(peer, d)
+		if (peer->status.mark_refused)
 			return "an ICL's MTU leaves no room for encap mark";
-	return NULL;
+	return nullptr;
 }
 
 struct report {
-	domain_mismatch_fn *fn;
+	mismatch_fn *fn;
 	void *ctx;
 	bool everything;	/* also what agrees */
 	struct mismatch m;
@@ -158,7 +153,7 @@ static void report_pair(const struct domain *d, const struct group *g, int slot,
 	u32 differing, shown;
 
 	r->m.peer = d->pes[slot].node.id;
-	if (!theirs && g->status.exists && (d->outlook.complete & BIT(slot)))
+	if (!theirs && g->status.exists && (d->topo.complete & BIT(slot)))
 		emit(r, "group", "present", "missing", false);
 	if (theirs && !g->status.exists)
 		emit(r, "group", "missing", "present", false);
@@ -171,14 +166,11 @@ static void report_pair(const struct domain *d, const struct group *g, int slot,
 		shown |= BIT(DIFF_MODE) | BIT(DIFF_VLANS) | BIT(DIFF_MTU);
 	if (r->everything && bond_has_partner(&g->status.bond) && bond_has_partner(&theirs->bond))
 		shown |= BIT(DIFF_PARTNER);
-	while (shown) {
-		enum difference diff = set_pop(&shown);
-
+	for_each_bit(diff, shown)
 		emit_if(r, differing & BIT(diff), differences[diff].kind,
 			bond_text(local, diff, &g->status.bond, d->config.id),
 			bond_text(remote, diff, &theirs->bond, r->m.peer),
 			g->hold == MCLAG_HOLD_MISMATCH || theirs->hold == MCLAG_HOLD_MISMATCH);
-	}
 }
 
 static void report_group(const struct domain *d, const struct group *g, struct report *r)
@@ -189,18 +181,15 @@ static void report_group(const struct domain *d, const struct group *g, struct r
 		emit(r, "fault", g->status.fault, "", false);
 	if (g->status.bond.partners_differ)
 		emit(r, "lacp-partner", "the members lead to different CEs", "", false);
-	for (u32 slots = d->outlook.believed & ~BIT(SELF); slots;)
-		report_pair(d, g, set_pop(&slots), r);
+	for_each_bit(slot, d->topo.reachable & ~BIT(SELF))
+		report_pair(d, g, slot, r);
 }
 
 static bool holds_for_mismatch(const struct domain *d, int slot)
 {
-	for (u32 i = 0; i < d->n_groups; i++) {
-		const struct group_record *record = record_of(d->groups[i], slot);
-
-		if (record && record->hold == MCLAG_HOLD_MISMATCH)
+	for_each_group(g, d)
+		if (record_of(g, slot) && record_of(g, slot)->hold == MCLAG_HOLD_MISMATCH)
 			return true;
-	}
 	return false;
 }
 
@@ -224,43 +213,25 @@ static void report_node(const struct domain *d, int slot, struct report *r)
 	emit_if(r, ours->hop_limit != theirs->hop_limit, "hop-limit",
 		number_text(local, ours->hop_limit), number_text(remote, theirs->hop_limit), false);
 	if (near && far)
-		emit_if(r, near->encap != far->encap, "encap", encap_name(near->encap),
-			encap_name(far->encap), false);
+		emit_if(r, near->encap != far->encap, "encap", encap_names[near->encap],
+			encap_names[far->encap], false);
 }
 
-static void report_pes(const struct domain *d, struct report *r)
+void mismatch_list(const struct domain *d, enum mismatch_scope scope, mismatch_fn *fn, void *ctx)
 {
+	struct report r = { .fn = fn, .ctx = ctx, .everything = scope == MISMATCH_AND_AGREED };
+
 	if (d->bridge_fault[0])
-		emit(r, "bridge", d->bridge_fault, "", true);
-	for (int l = 0; l < MAX_ICLS; l++) {
-		r->m.peer = d->links[l].peer;
-		if (d->links[l].status.mark_refused)
-			emit(r, "encap", "the ICL's MTU leaves no room for mark", "mark",
+		emit(&r, "bridge", d->bridge_fault, "", true);
+	for_each_icl(peer, d) {
+		r.m.peer = peer->config.id;
+		if (peer->status.mark_refused)
+			emit(&r, "encap", "the ICL's MTU leaves no room for mark", "mark",
 			     holds_for_mismatch(d, SELF));
 	}
-	for (u32 slots = d->outlook.believed; slots;)
-		report_node(d, set_pop(&slots), r);
-}
-
-static void report_all(const struct domain *d, struct report *r)
-{
-	report_pes(d, r);
-	for (u32 i = 0; i < d->n_groups; i++)
-		report_group(d, d->groups[i], r);
-}
-
-/* Those that concern whole PEs. */
-void mismatch_report_pes(const struct domain *d, domain_mismatch_fn *fn, void *ctx)
-{
-	report_pes(d, &(struct report){ .fn = fn, .ctx = ctx });
-}
-
-void domain_list_mismatches(const struct domain *d, domain_mismatch_fn *fn, void *ctx)
-{
-	report_all(d, &(struct report){ .fn = fn, .ctx = ctx });
-}
-
-void domain_list_settings(const struct domain *d, domain_mismatch_fn *fn, void *ctx)
-{
-	report_all(d, &(struct report){ .fn = fn, .ctx = ctx, .everything = true });
+	for_each_bit(slot, d->topo.reachable)
+		report_node(d, slot, &r);
+	if (scope != MISMATCH_PES)
+		for_each_group(g, d)
+			report_group(d, g, &r);
 }

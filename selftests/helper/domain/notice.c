@@ -4,37 +4,37 @@
  * to the peer and back: we yield them before it is asked to pass them, and take
  * them back only when it has acknowledged that it has stopped.
  */
-#include "domain/types.h"
+#include "domain/domain.h"
 
-#define NOTICE_LEN	4
+constexpr int NOTICE_LEN = 4;
 
-#define NOTICE_REDIRECT	BIT(0)		/* the ICL is in the group's member set */
-#define NOTICE_FLOODS	BIT(1)		/* deliver our floods too: we have no member */
-#define NOTICE_ASK	BIT(2)		/* the group is new here: repeat your notice */
-#define NOTICE_ACK	BIT(7)
+constexpr u8 NOTICE_REDIRECT = BIT(0);	/* the ICL is in the group's member set */
+constexpr u8 NOTICE_FLOODS = BIT(1);	/* deliver our floods too: we have no member */
+constexpr u8 NOTICE_ASK = BIT(2);	/* the group is new here: repeat your notice */
+constexpr u8 NOTICE_ACK = BIT(7);
 
 void notice_flush(struct domain *d, int l)
 {
-	struct link *link = &d->links[l];
+	struct peer *peer = &d->peers[l];
 
-	if (link->notices_len)
-		d->ops->send(d->ctx, link->peer, MSG_NOTICE, link->notices, link->notices_len);
-	link->notices_len = 0;
+	if (peer->notices_len)
+		iccp_send(peer->iccp, MSG_NOTICE, peer->notices, peer->notices_len);
+	peer->notices_len = 0;
 }
 
-/* What is added here leaves only after the kernel has been told. */
+/* What is added here leaves only after the module has been told. */
 static void add(struct domain *d, int l, const struct group *g, u8 flags, u8 serial)
 {
-	struct link *link = &d->links[l];
-	struct writer w = WRITER(link->notices);
+	struct peer *peer = &d->peers[l];
+	struct writer w = WRITER(peer->notices);
 
-	if (link->notices_len + NOTICE_LEN > w.size)
+	if (peer->notices_len + NOTICE_LEN > w.size)
 		notice_flush(d, l);
-	w.len = link->notices_len;
+	w.len = peer->notices_len;
 	put_u16(&w, g->id);
 	put_u8(&w, flags);
 	put_u8(&w, serial);
-	link->notices_len = w.len;
+	peer->notices_len = w.len;
 }
 
 bool notice_receive(struct domain *d, int l, struct reader msg)
@@ -44,7 +44,7 @@ bool notice_receive(struct domain *d, int l, struct reader msg)
 	while (msg.left) {
 		u16 id = get_u16(&msg);
 		u8 flags = get_u8(&msg), serial = get_u8(&msg);
-		struct group *g = id ? group_get(d, id) : NULL;
+		struct group *g = id ? group_get(d, id) : nullptr;
 		struct notice *n;
 
 		if (!g)
@@ -64,7 +64,7 @@ bool notice_receive(struct domain *d, int l, struct reader msg)
 	return true;
 }
 
-/* The kernel's flags stand until the peer has spoken. */
+/* The module's flags stand until the peer has spoken. */
 void notice_adopt(struct group *g)
 {
 	for (int l = 0; l < MAX_ICLS; l++) {
@@ -78,30 +78,11 @@ void notice_adopt(struct group *g)
 	}
 }
 
-/* The link that the kernel redirects to. */
-static int selected_link(const struct domain *d, const struct group *g,
-			 const struct group_settings *settings)
-{
-	int last_resort = NO_LINK;
-
-	for (u32 i = 0; i < g->config.n_paths; i++) {
-		int l = link_find(d, g->config.path[i]);
-
-		if (l == NO_LINK || !d->links[l].status.alive)
-			continue;
-		if (settings->reach[i])
-			return l;
-		if (last_resort == NO_LINK)
-			last_resort = l;
-	}
-	return last_resort;
-}
-
 static void tell(struct domain *d, struct group *g, int l, u8 flags)
 {
 	struct notice *n = &g->notices[l];
 
-	if (!d->links[l].session || (n->current && flags == n->told))
+	if (!d->peers[l].session || (n->current && flags == n->told))
 		return;
 	add(d, l, g, flags | (n->introduced ? 0 : NOTICE_ASK), ++n->serial);
 	n->told = flags;
@@ -114,19 +95,18 @@ void notice_update(struct domain *d, struct group *g, struct group_settings *set
 {
 	bool isolated = !g->status.in_service || settings->hold != MCLAG_HOLD_NONE;
 	bool redirects = isolated || g->status.icl_state != MCLAG_STATE_STANDBY;
-	int selected = redirects ? selected_link(d, g, settings) : NO_LINK;
+	int selected = redirects ? link_find(d, g->status.selected_peer) : NO_LINK;
 
 	settings->pass_floods = false;
 	settings->yield_floods = false;
-	for (u32 links = g->links; links;) {
-		int l = set_pop(&links);
-		const struct link_status *link = &d->links[l].status;
-		bool plain = link->alive && link->settings.encap == MCLAG_ENCAP_NONE;
+	for_each_bit(l, g->links) {
+		const struct link_status *status = &d->peers[l].status;
+		bool plain = status->alive && status->settings.encap == MCLAG_ENCAP_NONE;
 		struct notice *n = &g->notices[l];
 
 		tell(d, g, l, (l == selected ? NOTICE_REDIRECT : 0) |
 			      (plain && isolated ? NOTICE_FLOODS : 0));
-		if (!link->alive && !d->links[l].session)
+		if (!status->alive && !d->peers[l].session)
 			n->heard = 0;
 		n->yielding &= plain;
 		settings->yield_floods |= n->yielding;
@@ -143,7 +123,12 @@ void notice_acknowledge(struct domain *d, struct group *g)
 	}
 }
 
-bool notice_redirects(const struct notice *notice)
+/* The links whose peers say that they redirect the group to us. */
+u32 notice_redirecting(const struct group *g)
 {
-	return notice->heard & NOTICE_REDIRECT;
+	u32 links = 0;
+
+	for_each_bit(l, g->links)
+		links |= g->notices[l].heard & NOTICE_REDIRECT ? BIT(l) : 0;
+	return links;
 }

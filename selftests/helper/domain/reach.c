@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Where a group's marked frames can go, and where they would find a member. */
-#include "domain/types.h"
+#include "domain/domain.h"
 
 /* What lies beyond one of our ICLs. */
 struct walk {
@@ -21,23 +21,23 @@ static bool has_path_to(const struct domain *d, const struct group_record *recor
 
 static bool in_service(const struct domain *d, const struct group *g, int slot)
 {
-	return record_of(g, slot)->in_service && !(d->outlook.idle & BIT(slot));
+	return record_of(g, slot)->in_service && !(d->topo.idle & BIT(slot));
 }
 
 /* Whether the PE in @to takes the group's frames from its neighbour in @from. */
 static bool enter(const struct domain *d, const struct group *g, struct walk *w, int from, int to)
 {
 	const struct group_record *record = record_of(g, to);
-	const struct outlook *o = &d->outlook;
+	const struct topology *t = &d->topo;
 
 	if (!record) {
-		w->unknown |= !(o->complete & BIT(to));
+		w->unknown |= !(t->complete & BIT(to));
 		return false;
 	}
 	if (!has_path_to(d, record, from))
 		return false;
-	/* Its members may have come back since its helper last spoke. */
-	w->unknown |= !((o->attended | o->idle) & BIT(to));
+	/* Its members may have come back since its last record. */
+	w->unknown |= !((t->connected | t->idle) & BIT(to));
 	w->visited |= BIT(to);
 	w->previous[to] = from;
 	return true;
@@ -45,11 +45,11 @@ static bool enter(const struct domain *d, const struct group *g, struct walk *w,
 
 static void walk(const struct domain *d, const struct group *g, int l, struct walk *w)
 {
-	int first = pe_find(d, d->links[l].peer);
+	int first = pe_find(d, d->peers[l].config.id);
 	u32 front;
 
 	*w = (struct walk){ .nearest = NO_SLOT };
-	if (first == NO_SLOT || !(d->outlook.adjacent[SELF] & BIT(first)) ||
+	if (first == NO_SLOT || !(d->topo.adjacent[SELF] & BIT(first)) ||
 	    !enter(d, g, w, SELF, first))
 		return;
 	front = BIT(first);
@@ -58,13 +58,13 @@ static void walk(const struct domain *d, const struct group *g, int l, struct wa
 
 		while (front) {
 			int slot = set_pop(&front);
-			u32 onward = d->outlook.adjacent[slot] & ~w->visited & ~BIT(SELF);
+			u32 onward = d->topo.adjacent[slot] & ~w->visited & ~BIT(SELF);
 
 			if (w->nearest == NO_SLOT && in_service(d, g, slot)) {
 				w->nearest = slot;
 				w->distance = hops;
 			}
-			while (onward && hops < d->outlook.hop_limit) {
+			while (onward && hops < d->topo.hop_limit) {
 				int to = set_pop(&onward);
 
 				if (has_path_to(d, record_of(g, slot), to) &&
@@ -80,41 +80,39 @@ static bool can_offer(const struct domain *d, const struct group *g, int slot)
 {
 	const struct group_record *record = record_of(g, slot);
 
-	if (d->outlook.unfit & BIT(slot))
+	if (d->topo.ineligible & BIT(slot))
 		return false;
-	if (!(d->outlook.attended & BIT(slot)))
+	if (!(d->topo.connected & BIT(slot)))
 		return in_service(d, g, slot);
 	return record->ready &&
 	       (record->hold == MCLAG_HOLD_NONE || record->hold == MCLAG_HOLD_STANDBY ||
 		record->hold == MCLAG_HOLD_MISMATCH);
 }
 
-void reach_survey(const struct domain *d, const struct group *g, struct survey *survey)
+struct reach reach_find(const struct domain *d, const struct group *g)
 {
+	struct reach reach = {};
 	u32 shortest = UINT32_MAX;
 
-	*survey = (struct survey){};
-	for (u32 links = g->links; links;) {
-		int l = set_pop(&links);
+	for_each_bit(l, g->links) {
 		struct walk w;
 
 		walk(d, g, l, &w);
-		survey->within |= w.visited;
+		reach.within |= w.visited;
 		if (w.nearest == NO_SLOT) {
-			survey->unknown |= w.unknown ? BIT(l) : 0;
-		} else if (!d->outlook.shortest_only || w.distance == shortest) {
-			survey->reach |= BIT(l);
+			reach.unknown |= w.unknown ? BIT(l) : 0;
+		} else if (!d->topo.shortest_only || w.distance == shortest) {
+			reach.links |= BIT(l);
 		} else if (w.distance < shortest) {
-			survey->reach = BIT(l);
+			reach.links = BIT(l);
 			shortest = w.distance;
 		}
 	}
-	for (u32 slots = survey->within; slots;) {
-		int slot = set_pop(&slots);
-
-		survey->serving |= in_service(d, g, slot) ? BIT(slot) : 0;
-		survey->ready |= can_offer(d, g, slot) ? BIT(slot) : 0;
+	for_each_bit(slot, reach.within) {
+		reach.serving |= in_service(d, g, slot) ? BIT(slot) : 0;
+		reach.ready |= can_offer(d, g, slot) ? BIT(slot) : 0;
 	}
+	return reach;
 }
 
 /* The ids from us to the nearest member in service beyond link @l. Returns how many. */

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The bodies of link-state records on the wire. Anything invalid makes the reader bad. */
-#include "common/log.h"
-#include "domain/types.h"
+#include "domain/domain.h"
 
-#define BODY_MAX	128
+constexpr int BODY_MAX = 128;
 
 /* One octet, with the first flag in the lowest bit. */
 #define put_flags(w, ...)	put_bits(w, (const bool[8]) { __VA_ARGS__ })
@@ -53,14 +52,14 @@ static void get_text(struct reader *r, char *text, size_t size)
 
 void node_put(struct writer *w, const struct node_record *node)
 {
-	put_flags(w, node->settled, node->unfit, node->drained, node->duplicate, node->split);
+	put_flags(w, node->settled, node->ineligible, node->drained, node->duplicate, node->split);
 	put_u32(w, node->priority);
 	put_bytes(w, node->system_mac, ETH_ALEN);
 	put_u8(w, node->hop_limit);
 	put_u32(w, node->liveness_interval);
 	put_u16(w, node->n_groups);
-	put_u32(w, node->topology);
-	put_u64(w, node->view);
+	put_u32(w, node->links_version);
+	put_u64(w, node->tree_digest);
 	put_text(w, node->name, sizeof(node->name));
 	put_u8(w, node->n_links);
 	for (int i = 0; i < node->n_links; i++) {
@@ -78,14 +77,14 @@ void node_get(struct reader *r, struct node_record *node)
 {
 	u8 n_links;
 
-	get_flags(r, &node->settled, &node->unfit, &node->drained, &node->duplicate, &node->split);
+	get_flags(r, &node->settled, &node->ineligible, &node->drained, &node->duplicate, &node->split);
 	node->priority = get_u32(r);
 	get_bytes(r, node->system_mac, ETH_ALEN);
 	node->hop_limit = get_u8(r);
 	node->liveness_interval = get_u32(r);
 	node->n_groups = get_u16(r);
-	node->topology = get_u32(r);
-	node->view = get_u64(r);
+	node->links_version = get_u32(r);
+	node->tree_digest = get_u64(r);
 	get_text(r, node->name, sizeof(node->name));
 	n_links = get_at_most(r, MAX_ICLS);
 	for (node->n_links = 0; node->n_links < n_links; node->n_links++) {
@@ -103,8 +102,8 @@ void group_record_put(struct writer *w, const struct group_record *record)
 {
 	const struct bond_facts *bond = &record->bond;
 
-	put_flags(w, record->exists, record->standby, record->self_serving, record->ready,
-		  record->outvoted, record->fallback_claimed, record->fallback);
+	put_flags(w, record->exists, record->standby, record->unrequested, record->ready,
+		  record->split_loser, record->fallback_claimed, record->fallback);
 	if (!record->exists)
 		return;
 	put_u8(w, record->in_service);
@@ -125,8 +124,8 @@ void group_record_get(struct reader *r, struct group_record *record)
 {
 	struct bond_facts *bond = &record->bond;
 
-	get_flags(r, &record->exists, &record->standby, &record->self_serving, &record->ready,
-		  &record->outvoted, &record->fallback_claimed, &record->fallback);
+	get_flags(r, &record->exists, &record->standby, &record->unrequested, &record->ready,
+		  &record->split_loser, &record->fallback_claimed, &record->fallback);
 	if (!record->exists)
 		return;
 	record->in_service = get_u8(r);

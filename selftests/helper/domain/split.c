@@ -1,109 +1,108 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Keepalives on the backup path, and the split that they reveal. Silence proves
- * nothing: a peer is a rival only while it says itself that it is cut off from us.
+ * Keepalives on the backup path, and the split brain that they reveal. Silence
+ * proves nothing: a split exists only while a peer itself lists a partition that
+ * has none of our PEs.
  */
-#include <stdlib.h>
+#include "domain/domain.h"
 
-#include "domain/types.h"
+constexpr u8 KEEPALIVE_VERSION = 1;
+constexpr u8 HAS_UNCONNECTED = BIT(0);
+constexpr u16 THROUGH = 0;		/* between two group ids: and all that lie between */
 
-#define KEEPALIVE_VERSION	1
-#define KEEPALIVE_MAX		(11 + 4 * SLOTS + 2 * MCLAG_MAX_GROUPS)
-#define SIDE_UNATTENDED		BIT(0)
-#define THROUGH			0	/* between two group ids: and all that lie between */
+/* The header, the PEs, and at worst two octets for each group. */
+static_assert(11 + 4 * SLOTS + 2 * MCLAG_MAX_GROUPS <= BACKUP_MAX);
 
-struct keepalive {
-	u64 rank;			/* the side's best */
+/* A partition, as a keepalive describes it. */
+struct partition {
+	u64 rank;			/* its best */
 	struct reader ids;
 	struct reader groups;		/* that it forwards, ascending */
-	u16 first, last;		/* the run in hand */
-	bool unattended;		/* the side has such a PE, so it may be larger */
+	u16 first, last;		/* the current run of them */
+	bool unconnected;		/* it has a PE with no session, so it may be larger */
 };
 
-static bool parse(struct reader msg, struct keepalive *k)
+static bool parse(struct reader msg, struct partition *p)
 {
 	u8 version = get_u8(&msg);
 
-	*k = (struct keepalive){};
-	k->unattended = get_u8(&msg) & SIDE_UNATTENDED;
-	k->rank = get_u64(&msg);
-	k->ids = get_part(&msg, get_u8(&msg) * sizeof(u32));
-	k->groups = msg;
-	return version == KEEPALIVE_VERSION && !msg.bad && k->ids.left;
+	*p = (struct partition){};
+	p->unconnected = get_u8(&msg) & HAS_UNCONNECTED;
+	p->rank = get_u64(&msg);
+	p->ids = get_part(&msg, get_u8(&msg) * sizeof(u32));
+	p->groups = msg;
+	return version == KEEPALIVE_VERSION && !msg.bad && p->ids.left;
 }
 
-static bool next_run(struct keepalive *k)
+static bool next_run(struct partition *p)
 {
-	u16 previous = k->last;
+	u16 previous = p->last;
 	struct reader ahead;
 
-	k->first = get_u16(&k->groups);
-	k->last = k->first;
-	ahead = k->groups;
+	p->first = get_u16(&p->groups);
+	p->last = p->first;
+	ahead = p->groups;
 	if (ahead.left && get_u16(&ahead) == THROUGH) {
-		k->last = get_u16(&ahead);
-		k->groups = ahead;
+		p->last = get_u16(&ahead);
+		p->groups = ahead;
 	}
-	return !k->groups.bad && k->first > previous && k->last >= k->first;
+	return !p->groups.bad && p->first > previous && p->last >= p->first;
 }
 
 /* Ask in ascending order. */
-static bool forwards(struct keepalive *k, u32 group)
+static bool forwards(struct partition *p, u32 group)
 {
-	while (k->last < group && k->groups.left)
-		next_run(k);
-	return k->first <= group && group <= k->last;
+	while (p->last < group && p->groups.left)
+		next_run(p);
+	return p->first <= group && group <= p->last;
 }
 
-bool split_receive(struct domain *d, struct backup_peer *peer, struct reader msg)
+bool split_receive(struct domain *d, struct peer *peer, struct reader msg)
 {
-	struct keepalive k;
+	struct keepalive *last = &peer->keepalive;
+	struct partition p;
 
-	if (!peer->payload || peer->len != msg.left ||
-	    memcmp(peer->payload, msg.pos, msg.left) != 0) {
-		if (!parse(msg, &k))
+	if (!last->payload || last->len != msg.left ||
+	    memcmp(last->payload, msg.pos, msg.left) != 0) {
+		if (!parse(msg, &p))
 			return false;
-		while (k.groups.left)
-			if (!next_run(&k))
+		while (p.groups.left)
+			if (!next_run(&p))
 				return false;
-		if (!peer->payload)
-			d->log("backup path to PE %u: alive", peer->id);
-		free(peer->payload);
-		peer->len = msg.left;
-		peer->payload = zalloc(peer->len);
-		get_bytes(&msg, peer->payload, peer->len);
+		if (!last->payload)
+			log_event("backup path to PE %u: alive", peer->config.id);
+		free(last->payload);
+		last->len = msg.left;
+		last->payload = memcpy(zalloc(msg.left), msg.pos, msg.left);
 		d->stale = true;
 	}
-	peer->heard = d->now;
+	last->heard = d->now;
 	return true;
 }
 
 void split_expire(struct domain *d)
 {
-	for (u32 i = 0; i < d->n_backups; i++) {
-		struct backup_peer *peer = &d->backups[i];
-		int slot = pe_find(d, peer->id);
+	for_each_peer(peer, d) {
+		struct keepalive *last = &peer->keepalive;
+		int slot = pe_find(d, peer->config.id);
 		u64 theirs = slot == NO_SLOT ? 0 : d->pes[slot].node.heartbeat;
-		u64 pace = MAX(d->config.heartbeat, theirs);
+		u64 interval = MAX(d->config.heartbeat, theirs);
 
-		if (!peer->payload || !due(d, &d->next, peer->heard + BACKUP_MISSES * pace))
+		if (!last->payload || !due(d, &d->next, last->heard + BACKUP_MISSES * interval))
 			continue;
-		d->log("backup path to PE %u: silent", peer->id);
-		free(peer->payload);
-		peer->payload = NULL;
+		log_event("backup path to PE %u: silent", peer->config.id);
+		free(last->payload);
+		last->payload = nullptr;
 		d->stale = true;
 	}
 }
 
-static u64 side_rank(const struct domain *d, const struct outlook *o)
+static u64 partition_rank(const struct domain *d, const struct topology *t)
 {
 	u64 best = UINT64_MAX;
 
-	for (u32 slots = o->attended; slots;) {
-		u64 rank = pe_rank(d, set_pop(&slots));
-
-		best = MIN(best, rank);
-	}
+	for_each_bit(slot, t->connected)
+		best = MIN(best, pe_rank(d, slot));
 	return best;
 }
 
@@ -119,118 +118,123 @@ static u32 slots_of(const struct domain *d, struct reader ids)
 	return slots;
 }
 
-static void mark_groups(struct domain *d, const struct outlook *o, struct keepalive *rivals,
-			int n_rivals)
+/* A PE with no session cannot be told to hold, so a partition that has one wins. */
+static bool other_wins(const struct domain *d, const struct topology *t, const struct partition *p)
 {
-	u64 rank = side_rank(d, o);
+	return p->unconnected || (t->partition == t->connected && p->rank < partition_rank(d, t));
+}
 
-	for (u32 i = 0; i < d->n_groups; i++) {
-		enum rivalry rivalry = RIVAL_NONE;
-		struct group *g = d->groups[i];
+static void mark_groups(struct domain *d, const struct topology *t, struct partition *others,
+			int count)
+{
+	for_each_group(g, d) {
+		enum split_role role = SPLIT_NONE;
 
-		for (struct keepalive *k = rivals; k < rivals + n_rivals; k++) {
-			if (!forwards(k, g->id) || rivalry == RIVAL_OUTRANKS)
-				continue;
-			/* An unattended PE cannot be told to hold, so its side wins. */
-			if (k->unattended || (o->side == o->attended && k->rank < rank))
-				rivalry = RIVAL_OUTRANKS;
-			else
-				rivalry = RIVAL_FORWARDS;
-		}
-		if (rivalry != g->rivalry)
+		for (struct partition *p = others; p < others + count; p++)
+			if (forwards(p, g->id) && role != SPLIT_OTHER_WINS)
+				role = other_wins(d, t, p) ? SPLIT_OTHER_WINS : SPLIT_OTHER_FORWARDS;
+		if (role != g->split)
 			group_touch(d, g);
-		g->rivalry = rivalry;
+		g->split = role;
 	}
 }
 
-/* Returns the PEs on other sides. */
-u32 split_update(struct domain *d, const struct outlook *o)
+/* Returns the PEs in other partitions. */
+u32 split_update(struct domain *d, const struct topology *t)
 {
-	struct keepalive rivals[ARRAY_SIZE(d->backups)];
-	int n_rivals = 0;
-	u32 others = 0;
+	struct partition others[MAX_PES];
+	u32 cut_off = 0;
+	int count = 0;
 
-	for (u32 i = 0; i < d->n_backups; i++) {
-		struct backup_peer *peer = &d->backups[i];
-		struct keepalive *k = &rivals[n_rivals];
-		u32 side;
+	for_each_peer(peer, d) {
+		struct keepalive *last = &peer->keepalive;
+		struct partition *p = &others[count];
+		u32 theirs;
 
-		peer->rival = false;
-		if (!peer->payload || !parse(READER(peer->payload, peer->len), k))
+		last->split = false;
+		if (!last->payload || !parse(READER(last->payload, last->len), p))
 			continue;
-		side = slots_of(d, k->ids);
-		/* Two sides that both end in unattended PEs may well be joined. */
-		if ((side & o->side) || (k->unattended && o->side != o->attended))
+		theirs = slots_of(d, p->ids);
+		/* If both end in PEs with no session, they may be joined through those. */
+		if ((theirs & t->partition) || (p->unconnected && t->partition != t->connected))
 			continue;
-		peer->rival = true;
-		others |= side;
-		n_rivals++;
+		last->split = true;
+		cut_off |= theirs;
+		count++;
 	}
-	if (n_rivals || d->split)
-		mark_groups(d, o, rivals, n_rivals);
-	if (d->split != !!n_rivals)
-		d->log(n_rivals ? "the domain is split" : "no other side of a split is heard");
-	d->split = n_rivals;
+	if (count || d->split)
+		mark_groups(d, t, others, count);
+	if (d->split != !!count)
+		log_event(count ? "the domain is split" : "no other side of a split is heard");
+	d->split = count;
 
-	d->lease_rival = false;
-	for (int l = 0; l < MAX_ICLS; l++) {
-		int slot = pe_find(d, d->links[l].peer);
+	d->split_neighbour = false;
+	for_each_bit(slot, cut_off)
+		d->split_neighbour |= link_find(d, d->pes[slot].node.id) != NO_LINK;
+	return cut_off;
+}
 
-		d->lease_rival |= slot != NO_SLOT && (others & BIT(slot));
-	}
-	return others;
+static void put_run(struct writer *w, u32 first, u32 last)
+{
+	if (first)
+		put_u16(w, first);
+	if (last > first + 1)
+		put_u16(w, THROUGH);
+	if (last > first)
+		put_u16(w, last);
 }
 
 static void put_groups(const struct domain *d, struct writer *w)
 {
-	for (u32 i = 0; i < d->n_groups; i++) {
-		u32 first = d->groups[i]->id;
+	u32 first = 0, last = 0;
 
-		if (!d->groups[i]->side_forwards)
+	for_each_group(g, d) {
+		if (!g->partition_forwards)
 			continue;
-		while (i + 1 < d->n_groups && d->groups[i + 1]->side_forwards &&
-		       d->groups[i + 1]->id == d->groups[i]->id + 1)
-			i++;
-		put_u16(w, first);
-		if (d->groups[i]->id > first + 1)
-			put_u16(w, THROUGH);
-		if (d->groups[i]->id > first)
-			put_u16(w, d->groups[i]->id);
+		if (!first || g->id != last + 1) {
+			put_run(w, first, last);
+			first = g->id;
+		}
+		last = g->id;
 	}
+	put_run(w, first, last);
 }
 
 static void rebuild_keepalive(struct domain *d)
 {
-	const struct outlook *o = &d->outlook;
-	u8 payload[KEEPALIVE_MAX];
+	const struct topology *t = &d->topo;
+	u8 payload[BACKUP_MAX];
 	struct writer w = WRITER(payload);
 
 	put_u8(&w, KEEPALIVE_VERSION);
-	put_u8(&w, o->side != o->attended ? SIDE_UNATTENDED : 0);
-	put_u64(&w, side_rank(d, o));
-	put_u8(&w, __builtin_popcount(o->side));
-	for (u32 slots = o->side; slots;)
-		put_u32(&w, d->pes[set_pop(&slots)].node.id);
+	put_u8(&w, t->partition != t->connected ? HAS_UNCONNECTED : 0);
+	put_u64(&w, partition_rank(d, t));
+	put_u8(&w, __builtin_popcount(t->partition));
+	for_each_bit(slot, t->partition)
+		put_u32(&w, d->pes[slot].node.id);
 	put_groups(d, &w);
 
 	d->keepalive_stale = false;
-	if (d->keepalive && w.len == d->keepalive_len && !memcmp(payload, d->keepalive, w.len))
+	if (w.len == d->keepalive_len && !memcmp(payload, d->keepalive, w.len))
 		return;
-	free(d->keepalive);
-	d->keepalive = zalloc(w.len);
 	memcpy(d->keepalive, payload, w.len);
 	d->keepalive_len = w.len;
 	d->keepalive_at = d->now;
 }
 
+/* Every heartbeat interval, and at once after a change. */
 void split_send(struct domain *d)
 {
-	if (!d->n_backups)
+	bool wanted = false;
+
+	for_each_peer(peer, d)
+		wanted |= peer->config.backup_address.s_addr != 0;
+	if (!wanted)
 		return;
 	if (d->keepalive_stale)
 		rebuild_keepalive(d);
 	if (d->now >= d->keepalive_at) {
-		d->ops->backup_send(d->ctx, d->keepalive, d->keepalive_len);
+		iccp_send_keepalive(d->iccp, d->keepalive, d->keepalive_len);
 		d->keepalive_at = d->now + heartbeats(d, 1);
 	}
 	d->next = MIN(d->next, d->keepalive_at);

@@ -1,32 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Who is joined to whom, from the node records. */
-#include "domain/types.h"
+#include "domain/domain.h"
 
 const struct node_link *node_link_to(const struct node_record *node, u32 peer)
 {
 	for (int i = 0; i < node->n_links; i++)
 		if (node->links[i].peer == peer)
 			return &node->links[i];
-	return NULL;
-}
-
-/* What @peer says of its link to the PE in @slot, or NULL. */
-const struct node_link *far_end(const struct domain *d, int slot, u32 peer)
-{
-	int far = pe_find(d, peer);
-
-	return far == NO_SLOT ? NULL : node_link_to(&d->pes[far].node, d->pes[slot].node.id);
+	return nullptr;
 }
 
 /* An ICL as one of its ends reports it. */
 struct edge {
 	int from, to;
-	const struct node_link *near, *far;	/* @far may be NULL */
+	const struct node_link *near, *far;	/* @far may be nullptr */
 };
 
 /* Visits every PE that @follow leads to from us, and returns them. */
-static u32 explore(const struct domain *d, struct outlook *o,
-		   bool (*follow)(struct outlook *o, const struct edge *e))
+static u32 explore(const struct domain *d, struct topology *t,
+		   bool (*follow)(struct topology *t, const struct edge *e))
 {
 	u32 found = BIT(SELF);
 
@@ -40,7 +32,7 @@ static u32 explore(const struct domain *d, struct outlook *o,
 			if (e.to == NO_SLOT)
 				continue;
 			e.far = node_link_to(&d->pes[e.to].node, node->id);
-			if (!follow(o, &e))
+			if (!follow(t, &e))
 				continue;
 			todo |= BIT(e.to) & ~found;
 			found |= BIT(e.to);
@@ -49,78 +41,78 @@ static u32 explore(const struct domain *d, struct outlook *o,
 	return found;
 }
 
-static bool has_session(struct outlook *o, const struct edge *e)
+static bool has_session(struct topology *t, const struct edge *e)
 {
 	return e->near->session && e->far && e->far->session;
 }
 
-/* An attended PE's word on an ICL overrides the old record of an unattended one. */
-static bool is_alive(const struct outlook *o, const struct edge *e)
+/* A connected PE's record of an ICL is current, so it overrides that of the other end. */
+static bool is_alive(const struct topology *t, const struct edge *e)
 {
-	bool near_current = o->attended & BIT(e->from), far_current = o->attended & BIT(e->to);
+	bool near_current = t->connected & BIT(e->from), far_current = t->connected & BIT(e->to);
 
 	if (near_current != far_current)
 		return near_current ? e->near->alive : e->far && e->far->alive;
 	return e->near->alive && (!e->far || e->far->alive);
 }
 
-static bool note_edge(struct outlook *o, const struct edge *e)
+static bool note_edge(struct topology *t, const struct edge *e)
 {
-	if (!is_alive(o, e))
+	if (!is_alive(t, e))
 		return true;
-	o->adjacent[e->from] |= BIT(e->to);
-	o->adjacent[e->to] |= BIT(e->from);
-	if (o->attended & BIT(e->from)) {
-		o->side |= BIT(e->to);
+	t->adjacent[e->from] |= BIT(e->to);
+	t->adjacent[e->to] |= BIT(e->from);
+	if (t->connected & BIT(e->from)) {
+		t->partition |= BIT(e->to);
 		if (e->near->peer_idle)
-			o->idle |= BIT(e->to) & ~o->attended;
+			t->idle |= BIT(e->to) & ~t->connected;
 	}
 	return true;
 }
 
-void topology_find_side(struct domain *d, struct outlook *o)
+void topology_find_partition(struct domain *d, struct topology *t)
 {
-	o->attended = explore(d, o, has_session);
-	o->side = o->attended;
-	d->members = explore(d, o, note_edge);
+	t->connected = explore(d, t, has_session);
+	t->partition = t->connected;
+	d->in_domain = explore(d, t, note_edge);
 }
 
-/* Dead ICLs count here: one may return before the kernel is told. */
-static void find_shape(const struct domain *d, struct outlook *o)
+/* Dead ICLs count here: one may return before the module is told. */
+static void find_shape(const struct domain *d, struct topology *t)
 {
-	u32 n_pes = __builtin_popcount(d->members), ends = 0;
+	u32 n_pes = __builtin_popcount(d->in_domain), ends = 0;
 	bool known = true, branches = false, cycle;
 
-	for (u32 slots = d->members; slots;) {
-		const struct pe *pe = &d->pes[set_pop(&slots)];
+	for_each_bit(slot, d->in_domain) {
+		const struct pe *pe = &d->pes[slot];
 
 		known &= pe->known;
 		branches |= pe->node.n_links > 2;
 		ends += pe->node.n_links;
 	}
 	cycle = ends >= 2 * n_pes;
-	o->hop_limit = d->config.hop_limit;
+	t->hop_limit = d->config.hop_limit;
 	if (known && cycle)
-		o->hop_limit = MIN(o->hop_limit, n_pes - 1);
+		t->hop_limit = MIN(t->hop_limit, n_pes - 1);
 	/* At a fork, a frame that takes the long way could go round, or run out of hops. */
-	o->shortest_only = branches && (cycle || n_pes - 1 > o->hop_limit);
+	t->shortest_only = branches && (cycle || n_pes - 1 > t->hop_limit);
 }
 
-/* @rivals are known to be cut off, whatever old records say. */
-void topology_find_paths(const struct domain *d, struct outlook *o, u32 rivals)
+/* Keepalives show that the PEs in @cut_off are in other partitions, whatever old records say. */
+void topology_find_paths(const struct domain *d, struct topology *t, u32 cut_off)
 {
-	o->believed = BIT(SELF);
-	for (u32 todo = o->believed; todo;) {
+	t->reachable = BIT(SELF);
+	for (u32 todo = t->reachable; todo;) {
 		int slot = set_pop(&todo);
 		const struct pe *pe = &d->pes[slot];
 
-		o->adjacent[slot] &= ~rivals;
-		todo |= o->adjacent[slot] & ~o->believed;
-		o->believed |= o->adjacent[slot];
+		t->adjacent[slot] &= ~cut_off;
+		todo |= t->adjacent[slot] & ~t->reachable;
+		t->reachable |= t->adjacent[slot];
 		if (pe->known && pe->n_records >= pe->node.n_groups)
-			o->complete |= BIT(slot);
-		if (pe->node.unfit)
-			o->unfit |= BIT(slot);
+			t->complete |= BIT(slot);
+		if (pe->node.ineligible)
+			t->ineligible |= BIT(slot);
 	}
-	find_shape(d, o);
+	find_shape(d, t);
 }

@@ -2,15 +2,16 @@
 /*
  * The tree that unmarked frames keep to, and the other settings of ICLs.
  *
- * Every attended PE works out the same forest from the same records, and none
- * acts until all have announced a digest of those records. Everything beyond
- * the attended PEs is taken for one node, with its ends of all ICLs open. A
- * link that closes no cycle then closes none whatever the others do, or have
- * yet to do on a view that they agreed earlier.
+ * Every connected PE works out the same spanning forest from the same records,
+ * and none acts until all have announced the same digest of those records.
+ *
+ * We cannot know what the other PEs do, so we assume the worst: that they are one
+ * node, OUTSIDE, with all its ICLs open. An ICL that closes no cycle even then is
+ * safe to open, also while a PE is still acting on an earlier digest.
  */
-#include "domain/types.h"
+#include "domain/domain.h"
 
-#define OUTSIDE		SLOTS
+constexpr int OUTSIDE = SLOTS;
 
 /* The order in which ICLs are offered to the forest: working ones keep their place. */
 enum edge_class {
@@ -27,64 +28,71 @@ struct forest {
 	bool blocked[MAX_ICLS];		/* our ends, afterwards */
 };
 
+/* What @peer says of its ICL to us, if we know. */
+static const struct node_link *far_end(const struct domain *d, const struct peer *peer)
+{
+	int slot = pe_find(d, peer->config.id);
+
+	return slot == NO_SLOT ? nullptr : node_link_to(&d->pes[slot].node, d->config.id);
+}
+
 static bool in_ring(const struct domain *d)
 {
 	int count = 0;
 
-	for (int l = 0; l < MAX_ICLS; l++)
-		count += d->links[l].peer != 0;
+	for_each_icl(peer, d)
+		count++;
 	return count > 1;
 }
 
 /* Plain frames need both ends to want them. Until the peer is known, nothing changes. */
-static u32 wanted_encap(const struct domain *d, const struct link *link)
+static u32 wanted_encap(const struct domain *d, const struct peer *peer)
 {
-	const struct node_link *far = far_end(d, SELF, link->peer);
+	const struct node_link *far = far_end(d, peer);
 
-	if (link->status.mark_refused)
+	if (peer->status.mark_refused)
 		return MCLAG_ENCAP_NONE;
-	if (link->encap == MCLAG_ENCAP_MARK)
+	if (peer->config.encap == MCLAG_ENCAP_MARK)
 		return MCLAG_ENCAP_MARK;
 	if (far)
 		return far->encap;
-	return link->status.exists ? link->status.settings.encap : link->encap;
+	return peer->status.exists ? peer->status.settings.encap : peer->config.encap;
 }
 
-struct link_settings link_wanted(const struct domain *d, const struct link *link)
+struct link_settings tree_settings(const struct domain *d, const struct peer *peer)
 {
 	bool ring = in_ring(d);
 
 	return (struct link_settings){
-		.blocked = ring && (link->blocked || !link->status.alive),
+		.blocked = ring && (peer->blocked || !peer->status.alive),
 		.ring = ring,
-		.encap = wanted_encap(d, link),
+		.encap = wanted_encap(d, peer),
 	};
 }
 
-bool link_on_tree(const struct domain *d, const struct link *link)
+bool link_on_tree(const struct domain *d, const struct peer *peer)
 {
-	const struct node_link *far = far_end(d, SELF, link->peer);
+	const struct node_link *far = far_end(d, peer);
 
-	return link->status.alive && !link->blocked && far && !far->blocked;
+	return peer->status.alive && !peer->blocked && far && !far->blocked;
 }
 
 void tree_apply(struct domain *d)
 {
-	for (int l = 0; l < MAX_ICLS; l++) {
-		struct link *link = &d->links[l];
-		struct link_settings *have = &link->status.settings;
-		struct link_settings want = link_wanted(d, link);
+	for_each_icl(peer, d) {
+		struct link_settings *have = &peer->status.settings;
+		struct link_settings want = tree_settings(d, peer);
 
-		link->blocked = want.blocked;
-		if (!link->status.exists || (want.blocked == have->blocked &&
+		peer->blocked = want.blocked;
+		if (!peer->status.exists || (want.blocked == have->blocked &&
 					     want.ring == have->ring && want.encap == have->encap))
 			continue;
-		d->log("ICL to PE %u: %s, encap %s", link->peer, want.blocked ? "blocked" : "open",
-		       encap_name(want.encap));
+		log_event("ICL to PE %u: %s, encap %s", peer->config.id,
+			  want.blocked ? "blocked" : "open", encap_names[want.encap]);
 		if (want.encap != have->encap)
 			group_touch_all(d);
 		*have = want;
-		d->ops->set_link(d->ctx, link->peer, &want);
+		module_set_icl(d, peer);
 	}
 }
 
@@ -117,22 +125,22 @@ static void decide_end(const struct domain *d, struct forest *f, int slot,
 		f->blocked[l] = blocked;
 }
 
-static void offer_links(const struct domain *d, struct forest *f, u32 attended, int slot,
+static void offer_links(const struct domain *d, struct forest *f, u32 connected, int slot,
 			enum edge_class class)
 {
 	const struct node_record *node = &d->pes[slot].node;
 
 	for (int i = 0; i < node->n_links; i++) {
-		const struct node_link *near = &node->links[i], *far = NULL;
+		const struct node_link *near = &node->links[i], *far = nullptr;
 		int peer = pe_find(d, near->peer);
 		bool needed;
 
-		if (peer != NO_SLOT && (attended & BIT(peer)))
+		if (peer != NO_SLOT && (connected & BIT(peer)))
 			far = node_link_to(&d->pes[peer].node, node->id);
 		if (classify(near, far) != class || (far && near->peer < node->id))
 			continue;
 		needed = join(f, slot, far ? peer : OUTSIDE);
-		/* A cycle through the outside is only supposed, and closes nothing. */
+		/* A cycle through OUTSIDE is only assumed, so it blocks no ICL that is open. */
 		decide_end(d, f, slot, near, !needed && class != OPEN_OUTER);
 		if (far)
 			decide_end(d, f, peer, far, !needed);
@@ -159,32 +167,32 @@ static u64 mix(u64 digest, u64 value)
 	return digest ^ digest >> 29;
 }
 
-void tree_update(struct domain *d, u32 attended)
+void tree_update(struct domain *d, u32 connected)
 {
-	int sorted[SLOTS], count = sort_by_id(d, attended, sorted);
+	int sorted[SLOTS], count = sort_by_id(d, connected, sorted);
 	struct forest f = {};
 
 	for (int i = 0; i <= OUTSIDE; i++)
 		f.parent[i] = i;
 	for (int l = 0; l < MAX_ICLS; l++)
-		f.blocked[l] = d->links[l].blocked;
+		f.blocked[l] = d->peers[l].blocked;
 	for (enum edge_class class = OPEN_INNER; class < UNUSABLE; class++)
 		for (int i = 0; i < count; i++)
-			offer_links(d, &f, attended, sorted[i], class);
+			offer_links(d, &f, connected, sorted[i], class);
 
-	d->view = 0;
+	d->tree_digest = 0;
 	if (!f.work)
 		return;
 	for (int i = 0; i < count; i++) {
 		const struct pe *pe = &d->pes[sorted[i]];
 
-		d->view = mix(mix(mix(d->view, pe->node.id), pe->version.life), pe->node.topology);
+		d->tree_digest = mix(mix(mix(d->tree_digest, pe->node.id), pe->version.incarnation), pe->node.links_version);
 	}
-	d->view |= 1;
+	d->tree_digest |= 1;
 	for (int i = 0; i < count; i++)
-		if (sorted[i] != SELF && d->pes[sorted[i]].node.view != d->view)
+		if (sorted[i] != SELF && d->pes[sorted[i]].node.tree_digest != d->tree_digest)
 			return;
 	for (int l = 0; l < MAX_ICLS; l++)
-		d->links[l].blocked = f.blocked[l];
+		d->peers[l].blocked = f.blocked[l];
 	tree_apply(d);
 }

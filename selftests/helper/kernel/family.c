@@ -1,26 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <err.h>
-#include <errno.h>
-#include <stdlib.h>
-
 #include "kernel/family.h"
 
-const char *const state_names[] = { "standby", "joining", "active-member", "leaving", NULL };
+const char *const state_names[] = { "standby", "joining", "active-member", "leaving", nullptr };
 const char *const cause_names[] = {
 	"created", "carrier-lost", "lacp-lost", "member-removed", "held", "bond-down",
-	"min-links", "recovered", "hold-expired", "no-reach", NULL
+	"min-links", "recovered", "hold-expired", "no-reach", nullptr
 };
 
 const char *const member_state_names[] = {
 	"usable", "dampened", "fallback", "held", "no-carrier", "no-partner", "not-collecting",
-	"inactive", "looped", NULL
+	"inactive", "looped", nullptr
 };
 
 const char *const hold_names[] = {
-	"none", "drain", "boot", "split", "standby", "mismatch", "watchdog", NULL
+	"none", "drain", "boot", "split", "standby", "mismatch", "watchdog", nullptr
 };
-
-const char *const encap_names[] = { "mark", "none", NULL };
 
 const char *name_of(const char *const *names, u64 value)
 {
@@ -28,6 +22,15 @@ const char *name_of(const char *const *names, u64 value)
 		if (!value--)
 			return *names;
 	return "unknown";
+}
+
+u32 value_of(const char *const *names, const char *name)
+{
+	u32 value = 0;
+
+	while (names[value] && strcmp(names[value], name) != 0)
+		value++;
+	return value;
 }
 
 struct nlmsghdr *family_begin(struct family *family, u8 cmd, u16 flags)

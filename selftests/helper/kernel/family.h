@@ -5,6 +5,7 @@
 
 #include <linux/genetlink.h>
 
+#include "common/config.h"
 #include "kernel/netlink.h"
 
 struct family {
@@ -20,10 +21,20 @@ void family_open_events(struct family *family);
 struct nlmsghdr *family_begin(struct family *family, u8 cmd, u16 flags);
 u8 family_command(const struct nlmsghdr *nlh);
 
-/* The UAPI's enums by name; each list ends with NULL. */
+/* The UAPI's enums by name; each list ends with nullptr. */
 extern const char *const state_names[], *const cause_names[], *const member_state_names[],
-	*const hold_names[], *const encap_names[];
+	*const hold_names[];
 
 const char *name_of(const char *const *names, u64 value);
+
+/* For a name that is not there, the length of the list. */
+u32 value_of(const char *const *names, const char *name);
+
+/* Whether a member carries frames. A dampened one still takes what peers redirect to it. */
+static inline bool member_works(enum mclag_member_state state)
+{
+	return state == MCLAG_MEMBER_STATE_USABLE || state == MCLAG_MEMBER_STATE_DAMPENED ||
+	       state == MCLAG_MEMBER_STATE_FALLBACK;
+}
 
 #endif

@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
 #include <linux/rtnetlink.h>
-#include <string.h>
 
 #include "kernel/netlink.h"
 
-#define EVENT_BUFFER_BYTES	(16 << 20)
+constexpr int EVENT_BUFFER_BYTES = 16 << 20;
 
 static int fail(struct nl *nl, int err, const char *text)
 {
@@ -23,12 +21,6 @@ int nl_open(struct nl *nl, int protocol)
 	    mnl_socket_setsockopt(nl->socket, NETLINK_CAP_ACK, &on, sizeof(on)))
 		return fail(nl, errno, "");
 	return 0;
-}
-
-void nl_close(struct nl *nl)
-{
-	if (nl->socket)
-		mnl_socket_close(nl->socket);
 }
 
 int nl_subscribe(struct nl *nl, unsigned int group)
@@ -76,8 +68,9 @@ static int verdict(struct nl *nl, const struct nlmsghdr *nlh)
 
 int nl_talk(struct nl *nl, nl_handler *handler, void *ctx)
 {
-	char buffer[NL_BUFFER_SIZE] __attribute__((aligned(4)));
+	alignas(struct nlmsghdr) char buffer[NL_BUFFER_SIZE];
 	const struct nlmsghdr *nlh = (struct nlmsghdr *)nl->request;
+	bool interrupted = false;
 
 	if (mnl_socket_sendto(nl->socket, nlh, nlh->nlmsg_len) < 0)
 		return fail(nl, errno, "");
@@ -90,6 +83,9 @@ int nl_talk(struct nl *nl, nl_handler *handler, void *ctx)
 		     nlh = mnl_nlmsg_next(nlh, &len)) {
 			if (nlh->nlmsg_seq != nl->seq)
 				continue;
+			interrupted |= nlh->nlmsg_flags & NLM_F_DUMP_INTR;
+			if (nlh->nlmsg_type == NLMSG_DONE && interrupted)
+				return fail(nl, EAGAIN, "the list changed while it was being read");
 			if (nlh->nlmsg_type == NLMSG_ERROR || nlh->nlmsg_type == NLMSG_DONE)
 				return verdict(nl, nlh);
 			if (handler)
@@ -100,7 +96,7 @@ int nl_talk(struct nl *nl, nl_handler *handler, void *ctx)
 
 int nl_events(struct nl *nl, unsigned int limit, nl_handler *handler, void *ctx)
 {
-	char buffer[NL_BUFFER_SIZE] __attribute__((aligned(4)));
+	alignas(struct nlmsghdr) char buffer[NL_BUFFER_SIZE];
 	int fd = mnl_socket_get_fd(nl->socket);
 
 	while (limit--) {
@@ -138,7 +134,7 @@ void nl_parse(const struct nlmsghdr *nlh, size_t header_len, struct nl_attrs *at
 
 void nl_parse_nested(const struct nlattr *nest, struct nl_attrs *attrs)
 {
-	collect(nest ? RTA_DATA(nest) : NULL, nest ? nest->nla_len - NLA_HDRLEN : 0, attrs);
+	collect(nest ? RTA_DATA(nest) : nullptr, nest ? nest->nla_len - NLA_HDRLEN : 0, attrs);
 }
 
 u64 nl_uint(const struct nlattr *attr)

@@ -7,14 +7,14 @@
 
 #include "common/util.h"
 
-#define NL_BUFFER_SIZE	32768
-#define NL_ATTRS	64
+constexpr int NL_BUFFER_SIZE = 32768;
+constexpr int NL_ATTRS = 64;
 
 struct nl {
 	struct mnl_socket *socket;
 	u32 seq;
 	char error[128];	/* why the last call failed */
-	char request[1024] __attribute__((aligned(4)));
+	alignas(struct nlmsghdr) char request[1024];
 };
 
 /* Attributes by type; those from NL_ATTRS up are left out. */
@@ -25,15 +25,16 @@ struct nl_attrs {
 typedef void nl_handler(const struct nlmsghdr *nlh, void *ctx);
 
 /* Those that return an int give 0 or -errno. */
-int nl_open(struct nl *nl, int protocol);
-void nl_close(struct nl *nl);
-int nl_subscribe(struct nl *nl, unsigned int group);
+[[nodiscard]] int nl_open(struct nl *nl, int protocol);
+[[nodiscard]] int nl_subscribe(struct nl *nl, unsigned int group);
 
 /* Starts the next request in @nl; its family's header is zeroed. */
 struct nlmsghdr *nl_begin(struct nl *nl, u16 type, u16 flags, size_t header_len);
 
-/* Sends it and waits for the end of the answer. @handler may be NULL. */
-int nl_talk(struct nl *nl, nl_handler *handler, void *ctx);
+/* Sends it and waits for the end of the answer. @handler is optional.
+ * -EAGAIN: the dump was interrupted by a change, and may have skipped entries.
+ */
+[[nodiscard]] int nl_talk(struct nl *nl, nl_handler *handler, void *ctx);
 
 /* Handles up to @limit datagrams of events. -ENOBUFS: some were lost, and those
  * that were still queued have been thrown away, so dump.

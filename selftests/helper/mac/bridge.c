@@ -4,7 +4,7 @@
  */
 #include "mac/table.h"
 
-#define WRITES_PER_RUN	128
+constexpr int WRITES_PER_RUN = 128;
 
 static bool is_ours(enum fdb_kind kind)
 {
@@ -27,19 +27,19 @@ static void claim_here(struct macs *m, struct mac *mac, const struct fdb_entry *
 	mac_set_claim(m, mac, MAC_LOCAL, claim);
 }
 
-/* An earlier helper's entry stands until the peers have had their say. */
+/* An entry that the last mclagd wrote stands until the peers have sent their tables. */
 static void adopt(struct macs *m, struct mac *mac, const struct fdb_entry *entry)
 {
 	struct claim claim = { .stamp = 1, .stale = true, .group = entry->group };
 
-	for (int slot = 0; slot < MAX_ICLS; slot++)
-		if ((entry->group || slot == entry->slot) && m->ops->port(m->ctx, 0, slot))
-			mac_set_claim(m, mac, slot, claim);
+	for (int icl = 0; icl < MAX_ICLS; icl++)
+		if ((entry->group || icl == entry->icl) && m->ops->port(m->ctx, 0, icl))
+			mac_set_claim(m, mac, icl, claim);
 }
 
 static bool is_heard(const struct fdb_entry *entry)
 {
-	if (entry->slot != MAC_LOCAL)
+	if (entry->icl != MAC_LOCAL)
 		return false;
 
 	/* We write only to bonds and ICLs, so the bridge moved one found elsewhere. */
@@ -62,7 +62,7 @@ void macs_fdb(struct macs *m, const struct fdb_entry *entry)
 	if (!m->dumped && is_ours(entry->kind))
 		adopt(m, mac, entry);
 
-	/* Ours on another port is a write that a move overtook, and is put right. */
+	/* An idle entry on another port is our own write, made just before the address moved here. */
 	if (is_heard(entry))
 		claim_here(m, mac, entry);
 	else if (entry->kind != FDB_IDLE || entry->port == mac->heard_on)
@@ -70,32 +70,24 @@ void macs_fdb(struct macs *m, const struct fdb_entry *entry)
 	mac_enqueue(m, mac, MAC_LOCAL);
 }
 
-static void mark_undumped(struct macs *m, struct mac *mac, int slot)
-{
-	mac->undumped = true;
-}
-
 void macs_dump_begin(struct macs *m)
 {
-	macs_visit(m, mark_undumped, 0);
-}
-
-static void forget_undumped(struct macs *m, struct mac *mac, int slot)
-{
-	if (mac->undumped)
-		macs_fdb(m, &(struct fdb_entry){ .key = mac->key });
+	for_each_mac(mac, m)
+		mac->undumped = true;
 }
 
 void macs_dump_end(struct macs *m, bool whole)
 {
 	m->dumped = true;
-	if (whole)
-		macs_visit(m, forget_undumped, 0);
+	for_each_mac(mac, m)
+		if (whole && mac->undumped)
+			macs_fdb(m, &(struct fdb_entry){ .key = mac->key });
 }
 
 void macs_retry(struct macs *m)
 {
-	macs_visit(m, mac_enqueue, MAC_LOCAL);
+	for_each_mac(mac, m)
+		mac_enqueue(m, mac, MAC_LOCAL);
 }
 
 /* A stale claim to another place would otherwise outlive the one that beat it. */
@@ -103,12 +95,12 @@ static void drop_beaten(struct macs *m, struct mac *mac, int newest)
 {
 	u16 group = mac->claims[newest].group;
 
-	for (int slot = 0; slot <= MAC_LOCAL; slot++) {
-		const struct claim *claim = &mac->claims[slot];
+	for (int icl = 0; icl <= MAC_LOCAL; icl++) {
+		const struct claim *claim = &mac->claims[icl];
 
-		if (slot != newest && claim->stamp && (!group || claim->group != group) &&
-		    (slot == MAC_LOCAL || claim->stale))
-			mac_set_claim(m, mac, slot, (struct claim){});
+		if (icl != newest && claim->stamp && (!group || claim->group != group) &&
+		    (icl == MAC_LOCAL || claim->stale))
+			mac_set_claim(m, mac, icl, (struct claim){});
 	}
 }
 

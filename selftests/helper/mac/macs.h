@@ -2,19 +2,17 @@
 /*
  * MAC sync, with no I/O and no clock of its own. Each PE tells each neighbour
  * on the tree the newest claim to an address that it has from anywhere else,
- * and puts the newest of all in its bridge. ICLs are named by slot.
+ * and puts the newest of all in its bridge. ICLs are numbered from 0.
  */
 #ifndef MCLAG_MACS_H
 #define MCLAG_MACS_H
-
-#include <event2/buffer.h>
 
 #include "common/config.h"
 #include "common/wire.h"
 
 #define MAC_KEY(vid, address)	((u64)(vid) << 48 | (address))
 #define MAC_VID(key)		((u16)((key) >> 48))
-#define MAC_LOCAL		MAX_ICLS	/* in place of a slot */
+constexpr int MAC_LOCAL = MAX_ICLS;	/* in place of an ICL */
 
 /* What a bridge has for an address. */
 enum fdb_kind {
@@ -31,7 +29,7 @@ struct fdb_entry {
 	enum fdb_kind kind;
 	int port;
 	u16 group;	/* whose bond @port is, or 0 */
-	int slot;	/* whose ICL @port is, or MAC_LOCAL */
+	int icl;	/* whose ICL @port is, or MAC_LOCAL */
 	u64 heard;	/* on the wall clock */
 	bool dumped;	/* it is no news, so it may be older than a peer's claim */
 };
@@ -43,12 +41,12 @@ enum mac_link {
 };
 
 struct mac_ops {
-	void (*send)(void *ctx, int slot, const void *msg, size_t len);
-	bool (*has_room)(void *ctx, int slot);
+	void (*send)(void *ctx, int icl, const void *msg, size_t len);
+	bool (*has_room)(void *ctx, int icl);
 	/* The peer's table is in the bridge, though addresses that moved may lag. */
-	void (*synced)(void *ctx, int slot);
-	/* The group's bond, or with group 0 the slot's ICL; 0 if there is none. */
-	int (*port)(void *ctx, u16 group, int slot);
+	void (*synced)(void *ctx, int icl);
+	/* The group's bond, or with group 0 the ICL; 0 if there is none. */
+	int (*port)(void *ctx, u16 group, int icl);
 	/* The result is to come back through macs_fdb(). */
 	void (*write)(void *ctx, u64 key, int port, enum fdb_kind kind);
 	/* Asks for a dump of the bridge, to find what a full table turned away. */
@@ -81,10 +79,10 @@ void macs_dump_end(struct macs *m, bool whole);
 void macs_retry(struct macs *m);
 
 /* Claims to groups outlive a cut link until @linger_until. */
-void macs_link(struct macs *m, int slot, enum mac_link state, u64 linger_until);
+void macs_link(struct macs *m, int icl, enum mac_link state, u64 linger_until);
 
 /* False for a malformed message, which changes nothing. */
-bool macs_receive(struct macs *m, int slot, struct reader msg);
+[[nodiscard]] bool macs_receive(struct macs *m, int icl, struct reader msg);
 
 /* Does a slice of work. True if it should be called again at once. */
 bool macs_run(struct macs *m, u64 now);
@@ -94,7 +92,7 @@ u32 macs_count(const struct macs *m);
 /* Addresses were turned away. They are fetched once the table has shrunk by an eighth. */
 bool macs_overflowed(const struct macs *m);
 
-/* Appends a struct mac_info for each address. */
-void macs_list(const struct macs *m, struct evbuffer *list);
+/* Moves @info on to the next address; start with a key of 0. False after the last. */
+bool macs_next(struct macs *m, struct mac_info *info);
 
 #endif

@@ -5,58 +5,55 @@
  */
 #include "mac/table.h"
 
-#define RECORD_LEN		20
-#define STAMP_LEN		6
-#define VID_MAX			4094
-#define MULTICAST_BIT		0x010000000000ULL
-#define MESSAGES_PER_RUN	8
+constexpr int RECORD_LEN = 20;
+constexpr int STAMP_LEN = 6;
+constexpr int VID_MAX = 4094;
+constexpr u64 MULTICAST_BIT = 0x010000000000;
+constexpr int MESSAGES_PER_RUN = 8;
 
-enum sync_type {
+static_assert(RECORD_LEN == sizeof(u64) + sizeof(u16) + sizeof(u32) + STAMP_LEN);
+
+enum sync_type : u8 {
 	SYNC_CLAIMS = 1,
 	SYNC_BEGIN,	/* the whole table follows */
 	SYNC_END,	/* what it lacked is withdrawn */
 	SYNC_REQUEST,	/* begin again */
 };
 
-static void send_type(struct macs *m, int slot, u8 type)
+static void send_type(struct macs *m, int icl, enum sync_type type)
 {
-	m->ops->send(m->ctx, slot, &type, sizeof(type));
+	m->ops->send(m->ctx, icl, &type, sizeof(type));
 }
 
-static void make_stale(struct macs *m, struct mac *mac, int slot)
+static void make_stale(struct macs *m, int icl)
 {
-	mac->claims[slot].stale = true;
+	for_each_mac(mac, m)
+		mac->claims[icl].stale = true;
 }
 
-static void drop_stale(struct macs *m, struct mac *mac, int slot)
+static void drop_stale(struct macs *m, int icl, bool keep_groups)
 {
-	if (mac->claims[slot].stamp && mac->claims[slot].stale)
-		mac_set_claim(m, mac, slot, (struct claim){});
+	for_each_mac(mac, m) {
+		const struct claim *claim = &mac->claims[icl];
+
+		if (claim->stamp && claim->stale && !(claim->group && keep_groups))
+			mac_set_claim(m, mac, icl, (struct claim){});
+	}
 }
 
-static void drop_single_homed(struct macs *m, struct mac *mac, int slot)
+static void begin_sending(struct macs *m, int icl)
 {
-	if (!mac->claims[slot].group)
-		drop_stale(m, mac, slot);
+	send_type(m, icl, SYNC_BEGIN);
+	for_each_mac(mac, m)
+		if (mac_newest(mac, icl) >= 0)
+			mac_enqueue(m, mac, icl);
+	m->peers[icl].backlog = macs_queued(m, icl);
+	m->peers[icl].sending = true;
 }
 
-static void enqueue_claimed(struct macs *m, struct mac *mac, int slot)
+void macs_link(struct macs *m, int icl, enum mac_link state, u64 linger_until)
 {
-	if (mac_newest(mac, slot) >= 0)
-		mac_enqueue(m, mac, slot);
-}
-
-static void begin_sending(struct macs *m, int slot)
-{
-	send_type(m, slot, SYNC_BEGIN);
-	macs_visit(m, enqueue_claimed, slot);
-	m->peers[slot].backlog = macs_queued(m, slot);
-	m->peers[slot].sending = true;
-}
-
-void macs_link(struct macs *m, int slot, enum mac_link state, u64 linger_until)
-{
-	struct mac_peer *peer = &m->peers[slot];
+	struct mac_peer *peer = &m->peers[icl];
 	struct mac *mac;
 
 	if (state == peer->state || !m->dumped)
@@ -67,19 +64,19 @@ void macs_link(struct macs *m, int slot, enum mac_link state, u64 linger_until)
 		peer->listening = false;
 		peer->writing = false;
 		peer->sending = false;
-		macs_visit(m, make_stale, slot);
-		while ((mac = mac_dequeue(m, slot)))
+		make_stale(m, icl);
+		while ((mac = mac_dequeue(m, icl)))
 			mac_release(m, mac);
 	}
 
 	peer->state = state;
 	peer->linger_until = state == MAC_LINK_CUT ? linger_until : 0;
 	if (state == MAC_LINK_CUT)
-		macs_visit(m, drop_single_homed, slot);
+		drop_stale(m, icl, true);
 	if (state == MAC_LINK_OPEN) {
 		if (peer->missed)
-			send_type(m, slot, SYNC_REQUEST);
-		begin_sending(m, slot);
+			send_type(m, icl, SYNC_REQUEST);
+		begin_sending(m, icl);
 	}
 }
 
@@ -107,7 +104,7 @@ static bool is_well_formed(u8 type, struct reader body)
 	return type >= SYNC_CLAIMS && type <= SYNC_REQUEST && !body.left;
 }
 
-static void take_claims(struct macs *m, int slot, struct reader body)
+static void take_claims(struct macs *m, int icl, struct reader body)
 {
 	struct claim claim;
 	u64 key;
@@ -116,13 +113,13 @@ static void take_claims(struct macs *m, int slot, struct reader body)
 		struct mac *mac = mac_admit(m, key, claim.stamp);
 
 		if (mac)
-			mac_set_claim(m, mac, slot, claim);
+			mac_set_claim(m, mac, icl, claim);
 	}
 }
 
-bool macs_receive(struct macs *m, int slot, struct reader msg)
+bool macs_receive(struct macs *m, int icl, struct reader msg)
 {
-	struct mac_peer *peer = &m->peers[slot];
+	struct mac_peer *peer = &m->peers[icl];
 	u8 type = get_u8(&msg);
 
 	if (!is_well_formed(type, msg))
@@ -130,32 +127,32 @@ bool macs_receive(struct macs *m, int slot, struct reader msg)
 	if (peer->state != MAC_LINK_OPEN) {
 		peer->missed = true;
 	} else if (type == SYNC_REQUEST) {
-		begin_sending(m, slot);
+		begin_sending(m, icl);
 	} else if (type == SYNC_BEGIN) {
 		peer->listening = true;
 		peer->missed = false;
-		macs_visit(m, make_stale, slot);
+		make_stale(m, icl);
 	} else if (peer->listening && type == SYNC_END) {
-		macs_visit(m, drop_stale, slot);
+		drop_stale(m, icl, false);
 		peer->writing = true;
 		peer->written_at = m->written + macs_queued(m, MAC_LOCAL);
 	} else if (peer->listening) {
-		take_claims(m, slot, msg);
+		take_claims(m, icl, msg);
 	}
 	return true;
 }
 
 /* False if there was nothing to say. */
-static bool send_claims(struct macs *m, int slot)
+static bool send_claims(struct macs *m, int icl)
 {
-	struct mac_peer *peer = &m->peers[slot];
+	struct mac_peer *peer = &m->peers[icl];
 	u8 buffer[MSG_MAX];
 	struct writer w = WRITER(buffer);
 	struct mac *mac;
 
 	put_u8(&w, SYNC_CLAIMS);
-	while (w.len + RECORD_LEN <= w.size && (mac = mac_dequeue(m, slot))) {
-		int newest = mac_newest(mac, slot);
+	while (w.len + RECORD_LEN <= w.size && (mac = mac_dequeue(m, icl))) {
+		int newest = mac_newest(mac, icl);
 		struct claim claim = newest < 0 ? (struct claim){} : mac->claims[newest];
 
 		put_u64(&w, mac->key);
@@ -166,23 +163,23 @@ static bool send_claims(struct macs *m, int slot)
 		peer->backlog -= peer->backlog > 0;
 	}
 	if (w.len > 1)
-		m->ops->send(m->ctx, slot, w.data, w.len);
+		m->ops->send(m->ctx, icl, w.data, w.len);
 	if (peer->sending && !peer->backlog) {
 		peer->sending = false;
-		send_type(m, slot, SYNC_END);
+		send_type(m, icl, SYNC_END);
 	}
 	return w.len > 1;
 }
 
 /* Held members wait for this. Any sooner, and the bridge would flood the CE's frames. */
-static void announce_written(struct macs *m, int slot)
+static void announce_written(struct macs *m, int icl)
 {
-	struct mac_peer *peer = &m->peers[slot];
+	struct mac_peer *peer = &m->peers[icl];
 
 	if (!peer->writing || m->written < peer->written_at)
 		return;
 	peer->writing = false;
-	m->ops->synced(m->ctx, slot);
+	m->ops->synced(m->ctx, icl);
 }
 
 /* Not at the first free entry: each try costs a whole table. */
@@ -192,9 +189,9 @@ static void recover_from_overflow(struct macs *m)
 		return;
 	m->overflowed = false;
 	m->ops->dump(m->ctx);
-	for (int slot = 0; slot < MAX_ICLS; slot++)
-		if (m->peers[slot].state == MAC_LINK_OPEN)
-			send_type(m, slot, SYNC_REQUEST);
+	for (int icl = 0; icl < MAX_ICLS; icl++)
+		if (m->peers[icl].state == MAC_LINK_OPEN)
+			send_type(m, icl, SYNC_REQUEST);
 }
 
 bool macs_run(struct macs *m, u64 now)
@@ -203,21 +200,21 @@ bool macs_run(struct macs *m, u64 now)
 
 	if (!m->dumped)
 		return false;
-	for (int slot = 0; slot < MAX_ICLS; slot++) {
-		if (m->peers[slot].linger_until && now >= m->peers[slot].linger_until) {
-			m->peers[slot].linger_until = 0;
-			macs_visit(m, drop_stale, slot);
+	for (int icl = 0; icl < MAX_ICLS; icl++) {
+		if (m->peers[icl].linger_until && now >= m->peers[icl].linger_until) {
+			m->peers[icl].linger_until = 0;
+			drop_stale(m, icl, false);
 		}
 	}
 
 	more = macs_write(m);
 	recover_from_overflow(m);
-	for (int slot = 0; slot < MAX_ICLS; slot++) {
+	for (int icl = 0; icl < MAX_ICLS; icl++) {
 		int sent = 0;
 
-		announce_written(m, slot);
-		while (m->peers[slot].state == MAC_LINK_OPEN && sent < MESSAGES_PER_RUN &&
-		       m->ops->has_room(m->ctx, slot) && send_claims(m, slot))
+		announce_written(m, icl);
+		while (m->peers[icl].state == MAC_LINK_OPEN && sent < MESSAGES_PER_RUN &&
+		       m->ops->has_room(m->ctx, icl) && send_claims(m, icl))
 			sent++;
 		more |= sent == MESSAGES_PER_RUN;
 	}

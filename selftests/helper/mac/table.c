@@ -2,16 +2,14 @@
 /* The addresses and their claims. An entry waits in each queue once at most,
  * so a slow peer costs no more memory than a quick one.
  */
-#include <search.h>
-#include <stdlib.h>
-
 #include "mac/table.h"
 
-struct visit {
-	struct macs *m;
-	mac_visitor *fn;
-	int slot;
-};
+static int compare_macs(const struct mac *a, const struct mac *b)
+{
+	return COMPARE(a->key, b->key);
+}
+
+RB_GENERATE(mac_tree, mac, entry, compare_macs)
 
 struct macs *macs_new(const struct mac_ops *ops, void *ctx, u32 own_id)
 {
@@ -25,26 +23,24 @@ struct macs *macs_new(const struct mac_ops *ops, void *ctx, u32 own_id)
 
 void macs_free(struct macs *m)
 {
+	struct mac *mac;
+
 	for (int i = 0; i <= MAC_LOCAL; i++)
 		evbuffer_free(m->queues[i]);
-	tdestroy(m->tree, free);
+	while ((mac = RB_ROOT(&m->tree)))
+		free(RB_REMOVE(mac_tree, &m->tree, mac));
 	free(m);
-}
-
-static int compare_keys(const void *a, const void *b)
-{
-	return COMPARE(*(const u64 *)a, *(const u64 *)b);
 }
 
 struct mac *mac_find(struct macs *m, u64 key, bool make)
 {
-	struct mac **node = tfind(&key, &m->tree, compare_keys), *mac;
+	struct mac *mac = RB_FIND(mac_tree, &m->tree, &(struct mac){ .key = key });
 
-	if (node || !make)
-		return node ? *node : NULL;
+	if (mac || !make)
+		return mac;
 	mac = zalloc(sizeof(*mac));
 	mac->key = key;
-	must(tsearch(mac, &m->tree, compare_keys));
+	RB_INSERT(mac_tree, &m->tree, mac);
 	m->count++;
 	return mac;
 }
@@ -57,54 +53,42 @@ struct mac *mac_admit(struct macs *m, u64 key, bool make)
 	return mac;
 }
 
-static void visit_mac(void *mac, void *ctx)
-{
-	struct visit *visit = ctx;
-
-	visit->fn(visit->m, mac, visit->slot);
-}
-
-void macs_visit(struct macs *m, mac_visitor *visit, int slot)
-{
-	tree_visit(m->tree, visit_mac, &(struct visit){ m, visit, slot });
-}
-
 int mac_newest(const struct mac *mac, int except)
 {
 	u64 newest = 1;
 	int found = -1;
 
-	for (int slot = 0; slot <= MAC_LOCAL; slot++) {
-		u64 rank = (u64)mac->claims[slot].stamp << 1 | !mac->claims[slot].stale;
+	for (int icl = 0; icl <= MAC_LOCAL; icl++) {
+		u64 rank = (u64)mac->claims[icl].stamp << 1 | !mac->claims[icl].stale;
 
-		if (slot != except && mac->claims[slot].stamp && rank >= newest) {
+		if (icl != except && mac->claims[icl].stamp && rank >= newest) {
 			newest = rank;
-			found = slot;
+			found = icl;
 		}
 	}
 	return found;
 }
 
-void mac_enqueue(struct macs *m, struct mac *mac, int slot)
+void mac_enqueue(struct macs *m, struct mac *mac, int icl)
 {
-	if (mac->queued & 1 << slot)
+	if (mac->queued & 1 << icl)
 		return;
-	mac->queued |= 1 << slot;
-	if (evbuffer_add(m->queues[slot], &mac, sizeof(struct mac *)))
-		must(NULL);
+	mac->queued |= 1 << icl;
+	if (evbuffer_add(m->queues[icl], &mac, sizeof(struct mac *)))
+		must(nullptr);
 }
 
-size_t macs_queued(const struct macs *m, int slot)
+size_t macs_queued(const struct macs *m, int icl)
 {
-	return evbuffer_get_length(m->queues[slot]) / sizeof(struct mac *);
+	return evbuffer_get_length(m->queues[icl]) / sizeof(struct mac *);
 }
 
-struct mac *mac_dequeue(struct macs *m, int slot)
+struct mac *mac_dequeue(struct macs *m, int icl)
 {
-	struct mac *mac = NULL;
+	struct mac *mac = nullptr;
 
-	if (evbuffer_remove(m->queues[slot], &mac, sizeof(struct mac *)) > 0)
-		mac->queued &= ~(1 << slot);
+	if (evbuffer_remove(m->queues[icl], &mac, sizeof(struct mac *)) > 0)
+		mac->queued &= ~(1 << icl);
 	return mac;
 }
 
@@ -112,23 +96,23 @@ void mac_release(struct macs *m, struct mac *mac)
 {
 	if (mac->queued || mac->kind != FDB_ABSENT || mac_newest(mac, -1) >= 0)
 		return;
-	tdelete(mac, &m->tree, compare_keys);
+	RB_REMOVE(mac_tree, &m->tree, mac);
 	free(mac);
 	m->count--;
 }
 
-void mac_set_claim(struct macs *m, struct mac *mac, int slot, struct claim claim)
+void mac_set_claim(struct macs *m, struct mac *mac, int icl, struct claim claim)
 {
-	bool same = claim.stamp == mac->claims[slot].stamp &&
-		    claim.group == mac->claims[slot].group &&
-		    claim.origin == mac->claims[slot].origin;
+	bool same = claim.stamp == mac->claims[icl].stamp &&
+		    claim.group == mac->claims[icl].group &&
+		    claim.origin == mac->claims[icl].origin;
 	struct mac before = *mac;
 
-	mac->claims[slot] = claim;
+	mac->claims[icl] = claim;
 	mac_enqueue(m, mac, MAC_LOCAL);
 	for (int to = 0; to < MAX_ICLS && !same; to++)
 		if (m->peers[to].state == MAC_LINK_OPEN &&
-		    (mac_newest(&before, to) == slot || mac_newest(mac, to) == slot))
+		    (mac_newest(&before, to) == icl || mac_newest(mac, to) == icl))
 			mac_enqueue(m, mac, to);
 }
 
@@ -142,23 +126,24 @@ bool macs_overflowed(const struct macs *m)
 	return m->overflowed;
 }
 
-static void list_mac(void *key, void *list)
+bool macs_next(struct macs *m, struct mac_info *info)
 {
-	const struct mac *mac = key;
-	int slot = mac_newest(mac, -1);
+	struct mac *mac = RB_NFIND(mac_tree, &m->tree, &(struct mac){ .key = info->key + 1 });
 
-	if (slot >= 0)
-		evbuffer_add(list, &(struct mac_info){
+	for (; mac; mac = RB_NEXT(mac_tree, &m->tree, mac)) {
+		int icl = mac_newest(mac, -1);
+
+		if (icl < 0)
+			continue;
+		*info = (struct mac_info){
 			.key = mac->key,
-			.origin = mac->claims[slot].origin,
-			.group = mac->claims[slot].group,
+			.origin = mac->claims[icl].origin,
+			.group = mac->claims[icl].group,
 			.port = mac->port,
 			.heard_here = mac->claims[MAC_LOCAL].stamp > 0,
-			.stale = mac->claims[slot].stale,
-		}, sizeof(struct mac_info));
-}
-
-void macs_list(const struct macs *m, struct evbuffer *list)
-{
-	tree_visit(m->tree, list_mac, list);
+			.stale = mac->claims[icl].stale,
+		};
+		return true;
+	}
+	return false;
 }

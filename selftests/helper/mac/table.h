@@ -2,31 +2,41 @@
 #ifndef MCLAG_MAC_TABLE_H
 #define MCLAG_MAC_TABLE_H
 
+#include <bsd/sys/tree.h>
+#include <event2/buffer.h>
+
 #include "mac/macs.h"
 
-#define STAMP_MAX	((1ULL << 47) - 1)
+constexpr u64 STAMP_MAX = (1ULL << 47) - 1;
 
 /*
  * "This address is here." The stamp is the wall clock when it was learned, but
  * always later than any claim known then: a move wins whatever the clocks say,
  * and a claim that was slow to arrive does not undo it. 0 is no claim.
  */
-struct claim {
+struct [[gnu::packed]] claim {
 	u64 stamp : 47;
 	u64 stale : 1;	/* not repeated since its link's last sync began */
 	u64 group : 16;
 	u32 origin;
-} __attribute__((packed));
+};
 
 struct mac {
+	RB_ENTRY(mac) entry;
 	u64 key;
-	struct claim claims[MAX_ICLS + 1];	/* by slot, then MAC_LOCAL */
+	struct claim claims[MAX_ICLS + 1];	/* by ICL, then MAC_LOCAL */
 	int heard_on;				/* the local claim's port */
 	int port;				/* as the bridge has it */
 	u8 kind;
 	u8 queued;				/* a bit for each of macs.queues */
 	bool undumped;
 };
+
+RB_HEAD(mac_tree, mac);
+RB_PROTOTYPE(mac_tree, mac, entry, compare_macs)
+
+#define for_each_mac(it, m) \
+	for (struct mac *(it) = RB_MIN(mac_tree, &(m)->tree); (it); (it) = RB_NEXT(mac_tree, 0, it))
 
 struct mac_peer {
 	enum mac_link state;
@@ -43,35 +53,32 @@ struct macs {
 	const struct mac_ops *ops;
 	void *ctx;
 	u32 own_id;
-	void *tree;
+	struct mac_tree tree;
 	u32 count;
 	u32 n_private;	/* each port has one in each VLAN, so they do not count */
 	bool dumped;
 	bool overflowed;	/* an address was turned away, and has not been asked for again */
 	struct mac_peer peers[MAX_ICLS];
-	/* What to tell each slot; at MAC_LOCAL, what to write to the bridge. */
+	/* What to tell each peer; at MAC_LOCAL, what to write to the bridge. */
 	struct evbuffer *queues[MAX_ICLS + 1];
 	u64 written;	/* entries taken from that queue so far */
 };
 
-typedef void mac_visitor(struct macs *m, struct mac *mac, int slot);
-
-/* NULL if it is absent and not to be made. */
+/* nullptr if it is absent and not to be made. */
 struct mac *mac_find(struct macs *m, u64 key, bool make);
 
 /* Like mac_find(), but makes it only if there is room. */
 struct mac *mac_admit(struct macs *m, u64 key, bool make);
-void macs_visit(struct macs *m, mac_visitor *visit, int slot);
 
-/* The slot of the newest claim from anywhere but @except, or -1. */
+/* The ICL of the newest claim from anywhere but @except, or -1. */
 int mac_newest(const struct mac *mac, int except);
-void mac_set_claim(struct macs *m, struct mac *mac, int slot, struct claim claim);
+void mac_set_claim(struct macs *m, struct mac *mac, int icl, struct claim claim);
 
-void mac_enqueue(struct macs *m, struct mac *mac, int slot);
-size_t macs_queued(const struct macs *m, int slot);
+void mac_enqueue(struct macs *m, struct mac *mac, int icl);
+size_t macs_queued(const struct macs *m, int icl);
 
 /* Pass what it returns to mac_release() when done. */
-struct mac *mac_dequeue(struct macs *m, int slot);
+struct mac *mac_dequeue(struct macs *m, int icl);
 void mac_release(struct macs *m, struct mac *mac);
 
 /* bridge.c */

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A request on the control socket, and the same bytes as text in an answer. */
 #include <assert.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "common/control.h"
 #include "common/json.h"

@@ -19,7 +19,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	write_file(conf_path, data, size);
 	config = config_load(conf_path, error, sizeof(error));
 	if (!config) {
-		assert(strtoul(error + strlen(conf_path) + 1, NULL, 10) > 0);
+		assert(strtoul(error + strlen(conf_path) + 1, nullptr, 10) > 0);
 		return 0;
 	}
 	assert(config->id && config->key_len && config->n_peers < MAX_PES);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <arpa/inet.h>
 #include <setjmp.h>
-#include <stdarg.h>
 #include <sys/stat.h>
 
 #include "config/tests/scratch.h"
@@ -258,5 +257,5 @@ int main(void)
 	};
 
 	scratch_make();
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -3,12 +3,7 @@
 #ifndef MCLAG_SCRATCH_H
 #define MCLAG_SCRATCH_H
 
-#include <err.h>
 #include <fcntl.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 #include "config/parse.h"
 

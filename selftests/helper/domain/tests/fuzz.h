@@ -8,8 +8,8 @@
 
 #include "domain/tests/sim.h"
 
-#define FUZZ_BACKUP	MSG_KINDS
-#define FUZZ_MESSAGES	16
+constexpr int FUZZ_BACKUP = MSG_KINDS;
+constexpr int FUZZ_MESSAGES = 16;
 
 #include "common/tests/fuzzer.h"
 
@@ -32,7 +32,7 @@ static inline void fuzz_one(enum msg_kind kind, u32 from, struct reader msg)
 	helper_turn(sim_pe(2));
 	sim_info(2, 1);
 	domain_ready(d, why);
-	domain_list_mismatches(d, ignore_mismatch, NULL);
+	mismatch_list(d, MISMATCH_ALL, ignore_mismatch, nullptr);
 }
 
 static inline int fuzz(enum msg_kind kind, struct reader input)

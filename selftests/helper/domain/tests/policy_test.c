@@ -1,10 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <setjmp.h>
-#include <stdarg.h>
-
 #include "domain/policy.h"
-
-#include <cmocka.h>
+#include "domain/tests/scenario.h"
 
 #define NONE		MCLAG_HOLD_NONE
 #define DRAIN		MCLAG_HOLD_DRAIN
@@ -24,31 +20,31 @@ static const struct {
 	{ "drain awaits relief", NONE, { .drained = true, .in_service = true,
 					 .others_ready = true } },
 	{ "forced drain", DRAIN, { .drained = true, .in_service = true } },
-	{ "drain comes first", DRAIN, { .drained = true, .bridge_fault = "", .outvoted = true } },
+	{ "drain comes first", DRAIN, { .drained = true, .bridge_fault = "", .split_loser = true } },
 	{ "undrained in a resync", NONE, { .hold = DRAIN, .resyncing = true } },
 	{ "bridge, even alone", MISMATCH, { .bridge_fault = "" } },
 	{ "booting", BOOT, { .hold = BOOT, .booting = true } },
 	{ "boot takes nothing back", NONE, { .booting = true } },
 	{ "booted", NONE, { .hold = BOOT } },
-	{ "booted into a split", SPLIT, { .hold = BOOT, .outvoted = true } },
-	{ "outvoted despite a request", SPLIT, { .outvoted = true, .requested = true } },
+	{ "booted into a split", SPLIT, { .hold = BOOT, .split_loser = true } },
+	{ "split_loser despite a request", SPLIT, { .split_loser = true, .requested = true } },
 	{ "rejoining", SPLIT, { .hold = SPLIT, .rejoining = true } },
 	{ "winner waits for no one", NONE, { .rejoining = true } },
 	{ "split over", NONE, { .hold = SPLIT } },
 	{ "resync keeps a hold", MISMATCH, { .hold = MISMATCH, .resyncing = true } },
-	{ "resync starts none", NONE, { .resyncing = true, .mismatch = "", .standby = true,
-					.covered = true } },
+	{ "resync starts none", NONE, { .resyncing = true, .group_mismatch = "", .standby = true,
+					.served_elsewhere = true } },
 	{ "resync serves", NONE, { .hold = STANDBY, .resyncing = true, .requested = true } },
-	{ "unfit", MISMATCH, { .unfit = "", .others_ready = true } },
-	{ "unfit, and the last", NONE, { .unfit = "" } },
-	{ "mismatch despite a request", MISMATCH, { .mismatch = "", .requested = true } },
-	{ "standby", STANDBY, { .standby = true, .covered = true } },
-	{ "standby asked", NONE, { .standby = true, .covered = true, .requested = true } },
+	{ "unfit", MISMATCH, { .pe_mismatch = "", .others_ready = true } },
+	{ "unfit, and the last", NONE, { .pe_mismatch = "" } },
+	{ "mismatch despite a request", MISMATCH, { .group_mismatch = "", .requested = true } },
+	{ "standby", STANDBY, { .standby = true, .served_elsewhere = true } },
+	{ "standby asked", NONE, { .standby = true, .served_elsewhere = true, .requested = true } },
 	{ "standby alone", NONE, { .hold = STANDBY, .standby = true } },
-	{ "standby adopted in service", NONE, { .standby = true, .covered = true,
-						.lingering = true } },
-	{ "standby adopted held", STANDBY, { .hold = STANDBY, .standby = true, .covered = true,
-					     .lingering = true } },
+	{ "standby adopted in service", NONE, { .standby = true, .served_elsewhere = true,
+						.restart_grace = true } },
+	{ "standby adopted held", STANDBY, { .hold = STANDBY, .standby = true, .served_elsewhere = true,
+					     .restart_grace = true } },
 };
 
 static const struct {
@@ -56,15 +52,15 @@ static const struct {
 	bool claimed, granted;
 	struct policy_input in;
 } fallbacks[] = {
-	{ "off", false, false, { .fallback_ripe = true } },
+	{ "off", false, false, { .fallback_confirmed = true } },
 	{ "claimed", true, false, { .fallback_wanted = true } },
-	{ "granted", true, true, { .fallback_wanted = true, .fallback_ripe = true } },
-	{ "LACP elsewhere", false, false, { .fallback_wanted = true, .fallback_ripe = true,
+	{ "granted", true, true, { .fallback_wanted = true, .fallback_confirmed = true } },
+	{ "LACP elsewhere", false, false, { .fallback_wanted = true, .fallback_confirmed = true,
 					    .lacp_heard = true } },
-	{ "taken", false, false, { .fallback_wanted = true, .fallback_ripe = true,
+	{ "taken", false, false, { .fallback_wanted = true, .fallback_confirmed = true,
 				   .fallback_taken = true } },
-	{ "held", false, false, { .fallback_wanted = true, .fallback_ripe = true,
-				  .outvoted = true } },
+	{ "held", false, false, { .fallback_wanted = true, .fallback_confirmed = true,
+				  .split_loser = true } },
 };
 
 static void hold_table(void **state)
@@ -95,5 +91,5 @@ int main(void)
 		cmocka_unit_test(fallback_table),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -2,7 +2,7 @@
 /* The draft's relay, between real domains. */
 #include "domain/tests/scenario.h"
 
-#define STRANGER	99
+constexpr int STRANGER = 99;
 
 struct step {
 	u32 from, to;
@@ -383,7 +383,7 @@ static void standby_comes_in_and_goes_out(void **state)
 	assert_hold(3, STANDBY);
 	assert_true(is_ready(3));
 
-	sim.after_step = NULL;
+	sim.after_step = nullptr;
 	forget_capture();
 	isolate(1, 2);
 	sim_run(LACP_DELAY_MS - 10);
@@ -609,5 +609,5 @@ int main(void)
 		scenario(shared_group_keeps_its_floods),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

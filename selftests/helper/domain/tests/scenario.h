@@ -104,7 +104,7 @@ static inline void inject(u32 from, u32 to, struct relay_msg m)
 	sim_run(20);
 }
 
-/* The last captured message of this kind, or NULL. */
+/* The last captured message of this kind, or nullptr. */
 static inline const struct sim_packet *last_sent(u32 from, u32 to, u8 type, u32 origin)
 {
 	for (int i = sim.n_captured; i--;) {
@@ -114,7 +114,7 @@ static inline const struct sim_packet *last_sent(u32 from, u32 to, u8 type, u32 
 		    p->msg.origin == origin)
 			return p;
 	}
-	return NULL;
+	return nullptr;
 }
 
 static inline struct sim_packet sent(u32 from, u32 to, u8 type, u32 origin)

@@ -35,8 +35,8 @@ static inline struct sim_input *transmit(struct sim_icl *icl, enum input_type ty
 static inline void end_session(struct sim_icl *icl)
 {
 	if (icl->wire->session && icl_works(icl)) {
-		transmit(icl, IN_DOWN, NULL, 0);
-		transmit(icl->far, IN_DOWN, NULL, 0);
+		transmit(icl, IN_DOWN, nullptr, 0);
+		transmit(icl->far, IN_DOWN, nullptr, 0);
 	}
 	icl->wire->session = false;
 	sense_far_end(icl, 1);
@@ -50,13 +50,38 @@ static inline void try_connect(struct sim_pe *pe, struct sim_icl *icl)
 	icl->wire->session = true;
 	icl->ups_unseen++;
 	icl->far->ups_unseen++;
-	transmit(icl, IN_UP, NULL, 0);
-	transmit(icl->far, IN_UP, NULL, 0);
+	transmit(icl, IN_UP, nullptr, 0);
+	transmit(icl->far, IN_UP, nullptr, 0);
 }
 
-static inline void op_send(void *ctx, u32 peer, enum msg_kind kind, const void *msg, size_t len)
+/* What the domain calls, in place of iccp/ and daemon/. Its "struct iccp" is its PE. */
+
+struct iccp_peer {
+	struct sim_pe *pe;
+	u32 id;
+};
+
+struct iccp_peer *iccp_peer_new(struct iccp *iccp, const struct peer_config *config)
 {
-	struct sim_pe *pe = ctx;
+	struct iccp_peer *peer = zalloc(sizeof(*peer));
+
+	*peer = (struct iccp_peer){ (struct sim_pe *)iccp, config->id };
+	return peer;
+}
+
+void iccp_peer_configure(struct iccp_peer *peer, const struct peer_config *config)
+{
+}
+
+void iccp_peer_free(struct iccp_peer *peer)
+{
+	free(peer);
+}
+
+void iccp_send(struct iccp_peer *to, enum msg_kind kind, const void *msg, size_t len)
+{
+	struct sim_pe *pe = to->pe;
+	u32 peer = to->id;
 	struct sim_icl *icl = icl_to(pe, peer);
 	struct sim_packet packet = { .at = sim.now, .from = pe->config.id, .to = peer };
 
@@ -65,7 +90,7 @@ static inline void op_send(void *ctx, u32 peer, enum msg_kind kind, const void *
 	if (kind == MSG_RELAY) {
 		sim_check(relay_msg_get(READER(msg, len), &packet.msg), "a bad relay message");
 		if (packet.msg.type != LIVENESS)
-			sim_log("to PE %u: type %u, group %u, origin %u, seq %u, status %u", peer,
+			log_event("to PE %u: type %u, group %u, origin %u, seq %u, status %u", peer,
 				packet.msg.type, packet.msg.group, packet.msg.origin,
 				packet.msg.seq, packet.msg.status);
 		if (sim.n_captured < SIM_CAPTURE)
@@ -75,36 +100,39 @@ static inline void op_send(void *ctx, u32 peer, enum msg_kind kind, const void *
 		transmit(icl, IN_MESSAGE, msg, len)->kind = kind;
 }
 
-static inline bool op_has_room(void *ctx, u32 peer)
+bool iccp_has_room(const struct iccp_peer *peer)
 {
-	return !icl_to(ctx, peer)->wire->congested;
+	return !icl_to(peer->pe, peer->id)->wire->congested;
 }
 
-static inline void op_backup_send(void *ctx, const void *msg, size_t len)
+void iccp_send_keepalive(struct iccp *iccp, const void *msg, size_t len)
 {
-	struct sim_pe *pe = ctx;
+	struct sim_pe *pe = (struct sim_pe *)iccp;
 
 	pe->keepalive_at = MAX(pe->keepalive_at, sim.now + 1 + sim_random(sim.max_delay + 1));
 	schedule_input(pe->keepalive_at, EV_KEEPALIVE, pe,
 		       input_new(IN_MESSAGE, pe->config.id, msg, len));
 }
 
-static inline void op_set_group(void *ctx, u32 group, const struct group_settings *settings)
+void module_set_group(struct domain *d, struct group *g)
 {
-	struct sim_pe *pe = ctx;
+	const struct group_settings *settings = &g->status.settings;
+	struct sim_pe *pe = (struct sim_pe *)d->iccp;
+	u32 group = g->id;
 
 	sim_check(settings->hold != MCLAG_HOLD_WATCHDOG, "the helper set the watchdog's hold");
-	sim_log("group %u: hold %u, reach %d %d, fallback %d", group, settings->hold,
+	log_event("group %u: hold %u, reach %d %d, fallback %d", group, settings->hold,
 		settings->reach[0], settings->reach[1], settings->lacp_fallback);
 	pe->settings_made++;
 	pe->groups[group - 1].status.settings = *settings;
 	kernel_update_group(pe, (int)group - 1);
 }
 
-static inline void op_set_link(void *ctx, u32 peer, const struct link_settings *settings)
+void module_set_icl(struct domain *d, struct peer *peer)
 {
-	struct sim_pe *pe = ctx;
-	struct sim_icl *icl = icl_to(pe, peer);
+	const struct link_settings *settings = &peer->status.settings;
+	struct sim_pe *pe = (struct sim_pe *)d->iccp;
+	struct sim_icl *icl = icl_to(pe, peer->config.id);
 	struct link_status *status = &icl->status;
 
 	pe->settings_made++;
@@ -119,21 +147,11 @@ static inline void op_set_link(void *ctx, u32 peer, const struct link_settings *
 	check_no_loop();
 }
 
-static inline void op_reset_session(void *ctx, u32 peer, const char *why)
+void iccp_reset(struct iccp_peer *peer, const char *why)
 {
-	sim_log("resets the session with PE %u: %s", peer, why);
-	end_session(icl_to(ctx, peer));
+	log_event("resets the session with PE %u: %s", peer->id, why);
+	end_session(icl_to(peer->pe, peer->id));
 }
-
-static const struct domain_ops sim_ops = {
-	.send = op_send,
-	.has_room = op_has_room,
-	.backup_send = op_backup_send,
-	.set_group = op_set_group,
-	.set_link = op_set_link,
-	.reset_session = op_reset_session,
-	.log = sim_log,
-};
 
 static inline void feed_statuses(struct sim_pe *pe)
 {
@@ -163,7 +181,7 @@ static inline void feed_input(struct sim_pe *pe, const struct sim_input *input)
 		icl->ups_unseen -= input->type == IN_UP;
 		domain_session(pe->d, input->from, input->type == IN_UP);
 		if (input->type == IN_UP && !sim.macs_stall)
-			transmit(icl->far, IN_MACS, NULL, 0);
+			transmit(icl->far, IN_MACS, nullptr, 0);
 	}
 }
 
@@ -191,7 +209,7 @@ static inline void helper_turn(struct sim_pe *pe)
 	next = domain_run(pe->d, sim.now);
 	sim_check(next > sim.now, "a deadline that has passed");
 	wake_by(pe, next);
-	domain_info(pe->d, &pe->lease);
+	pe->lease_split = pe->d->split_neighbour;
 }
 
 static inline void deliver_keepalive(const struct sim_input *input)
@@ -254,7 +272,7 @@ static inline void sim_run(u64 ms)
 		sim.now = event.at;
 		sim.running = event.pe;
 		handle(&event);
-		sim.running = NULL;
+		sim.running = nullptr;
 		if (sim.after_step)
 			sim.after_step();
 	}
@@ -284,7 +302,7 @@ static inline void sim_freeze(u32 id, bool frozen)
 	if (frozen)
 		return lease_lapses(pe);
 	pe->lease_until = NEVER;
-	pe->attended = true;
+	pe->daemon_up = true;
 	beat(pe);
 	wake_by(pe, sim.now);
 }
@@ -294,7 +312,7 @@ static inline void sim_kill(u32 id)
 	struct sim_pe *pe = sim_pe(id);
 
 	domain_free(pe->d);
-	pe->d = NULL;
+	pe->d = nullptr;
 	pe->boot++;
 	drain_inbox(pe);
 	lease_lapses(pe);
@@ -305,7 +323,7 @@ static inline void sim_kill(u32 id)
 }
 
 /* Starts the helper, which makes what the kernel lacks. */
-static inline void sim_start_life(u32 id, u64 life)
+static inline void sim_start_as(u32 id, u64 incarnation)
 {
 	struct sim_pe *pe = sim_pe(id);
 
@@ -313,12 +331,13 @@ static inline void sim_start_life(u32 id, u64 life)
 		return;
 	pe->powered = true;
 	pe->wake_at = NEVER;
-	pe->d = domain_new(&sim_ops, pe, life);
+	pe->d = domain_new((struct iccp *)pe, incarnation);
 	domain_configure(pe->d, &pe->config);
 	for (struct sim_icl *icl = pe->icls; icl < pe->icls + pe->n_icls; icl++) {
+		const struct peer *peer = peer_find(pe->d, icl->peer->config.id);
+
 		if (!icl->status.exists)
-			icl->status.settings = domain_new_link_settings(pe->d,
-									icl->peer->config.id);
+			icl->status.settings = tree_settings(pe->d, peer);
 		icl->status.exists = true;
 		icl->changed = true;
 		sense_far_end(icl->far, 2);
@@ -341,7 +360,7 @@ static inline void sim_start_life(u32 id, u64 life)
 
 static inline void sim_start(u32 id)
 {
-	sim_start_life(id, sim.now);
+	sim_start_as(id, sim.now);
 }
 
 static inline void sim_power_off(u32 id)
@@ -352,11 +371,13 @@ static inline void sim_power_off(u32 id)
 		pe->icls[i].status = (struct link_status){};
 		sense_far_end(&pe->icls[i], 4);
 	}
-	for (int g = 0; g < sim.n_groups; g++)
+	for (int g = 0; g < sim.n_groups; g++) {
 		pe->groups[g].status = (struct group_status){};
+		pe->groups[g].fsm = (struct mclag_fsm){};
+	}
 	sim_kill(id);
 	pe->powered = false;
-	pe->attended = false;
+	pe->daemon_up = false;
 	pe->beats_forwarding = false;
 	pe->n_in_service = 0;
 }
@@ -498,7 +519,7 @@ static inline void sim_end(void)
 	sim.n_events = 0;
 	for (struct sim_pe *pe = sim.pes; pe < sim.pes + sim.n_pes; pe++) {
 		domain_free(pe->d);
-		pe->d = NULL;
+		pe->d = nullptr;
 		drain_inbox(pe);
 		free(pe->config.groups);
 		free(pe->groups);
@@ -506,12 +527,42 @@ static inline void sim_end(void)
 	sim.n_pes = 0;
 }
 
+/* What mclagctl would show of a group. */
+struct group_info {
+	enum relay_state relay_state;
+	u32 path[MAX_PES];
+	u32 path_len;
+	u32 serving;
+	const char *last_status;
+	const char *hold_text;
+	u32 redirecting[MAX_ICLS];
+	u32 n_redirecting;
+};
+
 static inline struct group_info sim_info(u32 id, u32 group)
 {
-	struct group_info info = {};
+	const struct domain *d = sim_pe(id)->d;
+	const struct group *g = must(group_find(d, group));
+	struct group_info info = {
+		.relay_state = g->relay_state,
+		.last_status = g->own.last_status,
+		.hold_text = g->hold_why,
+	};
 
-	sim_check(domain_group_info(sim_pe(id)->d, group, &info), "no group %u", group);
+	info.path_len = relay_route(d, g, info.path);
+	info.serving = info.path_len ? info.path[info.path_len - 1] : 0;
+	for_each_bit(l, notice_redirecting(g))
+		info.redirecting[info.n_redirecting++] = d->peers[l].config.id;
 	return info;
+}
+
+/* What PE @id knows of @group on PE @of. */
+static inline const struct group_record *sim_record(u32 id, u32 group, u32 of)
+{
+	const struct group *g = group_find(sim_pe(id)->d, group);
+	int slot = pe_find(sim_pe(id)->d, of);
+
+	return g && slot != NO_SLOT ? record_of(g, slot) : nullptr;
 }
 
 static inline const struct group_status *sim_status(u32 id, u32 group)

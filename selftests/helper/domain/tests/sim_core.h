@@ -3,18 +3,15 @@
 #ifndef MCLAG_SIM_CORE_H
 #define MCLAG_SIM_CORE_H
 
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
+#include "domain/mismatch.h"
 
-#include "domain/relay_wire.h"
-#include "domain/types.h"
+#include "../../mclag/fsm.h"
 
-#define SIM_EVENTS	65536
-#define SIM_CAPTURE	8192
-#define LACP_DELAY_MS	500
-#define ICL_HOLD_MS	1000
-#define LEASE_MS	1000
+constexpr int SIM_EVENTS = 65536;
+constexpr int SIM_CAPTURE = 8192;
+constexpr int LACP_DELAY_MS = 500;
+constexpr int ICL_HOLD_MS = 1000;
+constexpr int LEASE_MS = 1000;
 
 enum event_type {
 	EV_WAKE,			/* the helper's event loop turns */
@@ -72,19 +69,19 @@ struct sim_group {
 	bool member_up;
 	bool changed;
 	u64 in_service_at;
-	u64 icl_leaves_at;
+	struct mclag_fsm fsm;
 };
 
 struct sim_pe {
 	struct config config;
 	bool powered;
-	bool attended;
+	bool daemon_up;
 	bool frozen;
 	bool beats_forwarding;
 	u32 n_in_service;
 	u32 boot;
 	u64 lease_until;
-	struct domain_info lease;
+	bool lease_split;		/* as the helper last told the module */
 	struct domain *d;
 	u64 wake_at;
 	u64 keepalive_at;
@@ -120,7 +117,8 @@ static struct {
 	void (*after_step)(void);
 } sim;
 
-static inline __printf(2, 3) void sim_check(bool ok, const char *fmt, ...)
+[[gnu::format(printf, 2, 3)]]
+static inline void sim_check(bool ok, const char *fmt, ...)
 {
 	va_list args;
 
@@ -134,7 +132,7 @@ static inline __printf(2, 3) void sim_check(bool ok, const char *fmt, ...)
 	abort();
 }
 
-static inline __printf(1, 2) void sim_log(const char *fmt, ...)
+void log_event(const char *fmt, ...)
 {
 	va_list args;
 

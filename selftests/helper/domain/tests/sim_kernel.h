@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A model of the module: members, heartbeats, the watchdog and where frames go. */
+/* Stands in for the module's devices and timers. Its decisions are the module's own code. */
 #ifndef MCLAG_SIM_KERNEL_H
 #define MCLAG_SIM_KERNEL_H
 
@@ -36,6 +36,52 @@ static inline bool member_serves(struct sim_pe *pe, int g)
 	return sim.now >= group->in_service_at;
 }
 
+static inline bool icl_works(const struct sim_icl *icl)
+{
+	return !icl->wire->cut && icl->status.exists && icl->far->status.exists;
+}
+
+static inline enum mclag_grade grade_of(const struct sim_icl *icl, bool reach)
+{
+	if (!icl->status.alive)
+		return icl_works(icl) ? MCLAG_GRADE_SILENT : MCLAG_GRADE_DOWN;
+	return reach ? MCLAG_GRADE_REACHES : MCLAG_GRADE_NO_REACH;
+}
+
+/* Returns the ICL that @view grades. */
+static inline struct sim_icl *view_group(struct sim_pe *pe, int g, const struct sim_icl *came_in,
+					 struct mclag_view *view)
+{
+	const struct group_status *status = &pe->groups[g].status;
+	const struct group_config *config = &pe->config.groups[g];
+	struct sim_icl *best = nullptr;
+
+	*view = (struct mclag_view){ .working = status->in_service, .min_links = 1 };
+	for (u32 i = 0; i < config->n_paths; i++) {
+		struct sim_icl *icl = icl_to(pe, config->path[i]);
+		enum mclag_grade grade = grade_of(icl, status->settings.reach[i]);
+
+		if (icl != came_in && grade > view->icl) {
+			view->icl = grade;
+			best = icl;
+		}
+	}
+	return best;
+}
+
+static inline void step_membership(struct sim_pe *pe, int g)
+{
+	struct sim_group *group = &pe->groups[g];
+	struct mclag_view view;
+	const struct sim_icl *selected = view_group(pe, g, nullptr, &view);
+
+	while (mclag_fsm_step(&group->fsm, &view, MCLAG_CAUSE_CARRIER_LOST, ICL_HOLD_MS, sim.now))
+		if (group->fsm.state == MCLAG_STATE_LEAVING)
+			schedule(sim.now + ICL_HOLD_MS, EV_MEMBER, pe, g);
+	group->status.icl_state = group->fsm.state;
+	group->status.selected_peer = selected ? selected->peer->config.id : 0;
+}
+
 static inline void kernel_update_group(struct sim_pe *pe, int g)
 {
 	struct sim_group *group = &pe->groups[g];
@@ -45,17 +91,11 @@ static inline void kernel_update_group(struct sim_pe *pe, int g)
 	if (!status->exists)
 		return;
 	serves = member_serves(pe, g);
-	if (serves && !status->in_service) {
-		group->icl_leaves_at = sim.now + ICL_HOLD_MS;
-		schedule(group->icl_leaves_at, EV_MEMBER, pe, g);
-	}
 	pe->n_in_service += serves - status->in_service;
 	status->in_service = serves;
 	status->ready = serves || (group->member_up && sim.ce_speaks_lacp);
 	status->no_partner = group->member_up && !sim.ce_speaks_lacp;
-	status->icl_state = !serves ? MCLAG_STATE_ACTIVE_MEMBER :
-			    sim.now < group->icl_leaves_at ? MCLAG_STATE_LEAVING :
-							     MCLAG_STATE_STANDBY;
+	step_membership(pe, g);
 	status->bond = group->bond;
 	if (!group->member_up || !sim.ce_speaks_lacp)
 		memset(status->bond.partner_system, 0, ETH_ALEN);
@@ -66,24 +106,24 @@ static inline void kernel_update_group(struct sim_pe *pe, int g)
 	wake_by(pe, sim.now + sim_random(sim.max_delay + 1));
 }
 
+static inline u64 sim_rank(const struct sim_pe *pe)
+{
+	return (u64)pe->config.priority << 32 | pe->config.id;
+}
+
 static inline void watchdog(struct sim_pe *pe, const struct sim_icl *icl)
 {
 	u32 flags = icl->status.peer_flags;
 
 	if (!(flags & MCLAG_BEAT_FORWARDING) ||
-	    (!(flags & MCLAG_BEAT_ATTENDED) && icl->peer->lease.lease_rank > pe->lease.lease_rank))
+	    (!(flags & MCLAG_BEAT_ATTENDED) && sim_rank(icl->peer) > sim_rank(pe)))
 		return;
-	sim_log("the kernel holds every member");
+	log_event("the kernel holds every member");
 	for (int g = 0; g < sim.n_groups; g++) {
 		if (pe->groups[g].status.settings.hold == MCLAG_HOLD_NONE)
 			pe->groups[g].status.settings.hold = MCLAG_HOLD_WATCHDOG;
 		kernel_update_group(pe, g);
 	}
-}
-
-static inline bool icl_works(const struct sim_icl *icl)
-{
-	return !icl->wire->cut && icl->status.exists && icl->far->status.exists;
 }
 
 static inline void kernel_sense(struct sim_pe *pe, struct sim_icl *icl)
@@ -94,27 +134,29 @@ static inline void kernel_sense(struct sim_pe *pe, struct sim_icl *icl)
 	status->alive = icl_works(icl);
 	if (status->alive) {
 		status->peer_flags = MCLAG_BEAT_HEARS |
-				     (icl->peer->attended ? MCLAG_BEAT_ATTENDED : 0) |
+				     (icl->peer->daemon_up ? MCLAG_BEAT_ATTENDED : 0) |
 				     (icl->peer->beats_forwarding ? MCLAG_BEAT_FORWARDING : 0);
 		schedule(sim.now + sim_random(pe->config.heartbeat), EV_CONNECT, pe,
 			 (int)(icl - pe->icls));
 	} else if (was_alive) {
 		status->settings.blocked |= status->settings.ring;
-		if (!pe->attended)
+		if (!pe->daemon_up)
 			watchdog(pe, icl);
 	}
+	for (int g = 0; g < sim.n_groups && status->alive != was_alive; g++)
+		kernel_update_group(pe, g);
 	icl->changed = true;
 	wake_by(pe, sim.now + sim_random(sim.max_delay + 1));
 }
 
 static inline void kernel_lease_ends(struct sim_pe *pe)
 {
-	if (!pe->attended || sim.now < pe->lease_until)
+	if (!pe->daemon_up || sim.now < pe->lease_until)
 		return;
-	pe->attended = false;
+	pe->daemon_up = false;
 	beat(pe);
 	for (int i = 0; i < pe->n_icls; i++)
-		if (pe->lease.lease_rival && !pe->icls[i].status.alive)
+		if (pe->lease_split && !pe->icls[i].status.alive)
 			watchdog(pe, &pe->icls[i]);
 }
 
@@ -166,40 +208,24 @@ static inline void check_no_loop(void)
 	sim_check(sim.loop_given || ends / 2 == sim.n_pes - trees, "open ICLs form a loop");
 }
 
-static inline struct sim_icl *next_hop(struct sim_pe *pe, int g, const struct sim_icl *came_in)
-{
-	const struct group_config *config = &pe->config.groups[g];
-	struct sim_icl *last_resort = NULL;
-
-	for (u32 i = 0; i < config->n_paths; i++) {
-		struct sim_icl *icl = icl_to(pe, config->path[i]);
-
-		if (icl == came_in)
-			continue;
-		if (icl->status.alive && pe->groups[g].status.settings.reach[i])
-			return icl;
-		if (!last_resort && icl_works(icl))
-			last_resort = icl;
-	}
-	return last_resort;
-}
-
 /* The id of the PE that delivers a frame for group @g entering at PE @p, or 0. */
 static inline u32 deliverer(int p, int g)
 {
 	struct sim_pe *pe = &sim.pes[p];
-	struct sim_icl *icl = NULL;
+	struct sim_icl *icl = nullptr;
 
-	for (u32 hops = 0; !pe->groups[g].status.in_service; hops++) {
-		if (hops >= pe->groups[g].status.settings.hop_limit)
-			return 0;
-		icl = next_hop(pe, g, icl);
-		if (!icl || !icl_works(icl))
+	for (u32 hops = 0;; hops++) {
+		const struct sim_group *group = &pe->groups[g];
+		struct mclag_view view;
+
+		icl = view_group(pe, g, icl, &view);
+		if (mclag_choose(&view, group->fsm.state, hops, MCLAG_CHOICE_NONE, 0) >= 0)
+			return pe->config.id;
+		if (!icl || !icl_works(icl) || hops >= group->status.settings.hop_limit)
 			return 0;
 		pe = icl->peer;
 		icl = icl->far;
 	}
-	return pe->config.id;
 }
 
 #endif

@@ -9,10 +9,10 @@
 
 #include <cmocka.h>
 
-#define SCHEDULES	10000
-#define HEARTBEAT_MS	250
-#define QUIET_MS	14000
-#define FORGET_MS	20000
+constexpr int SCHEDULES = 10000;
+constexpr int HEARTBEAT_MS = 250;
+constexpr int QUIET_MS = 14000;
+constexpr int FORGET_MS = 20000;
 
 /* What kind of domain a schedule has. */
 static struct {
@@ -102,7 +102,7 @@ static void disturb(void)
 	bool on = sim_random(3);
 	u32 kind = sim_random(14);
 
-	sim_log("disturbance %u: PE %u, peer %u, group %u, %d", kind, id, peer, group, on);
+	log_event("disturbance %u: PE %u, peer %u, group %u, %d", kind, id, peer, group, on);
 	switch (kind) {
 	case 0 ... 1:
 		sim_cut(id, peer, on);
@@ -117,7 +117,7 @@ static void disturb(void)
 		if (on)
 			sim_kill(id);
 		/* The clock may have been set back. */
-		sim_start_life(id, sim_random(4) ? sim.now : sim_random(1000));
+		sim_start_as(id, sim_random(4) ? sim.now : sim_random(1000));
 		break;
 	case 6:
 		sim_freeze(id, on);
@@ -142,7 +142,7 @@ static void disturb(void)
 
 static void revive_helpers(bool power_on)
 {
-	sim_log("helpers revive");
+	log_event("helpers revive");
 	for (int id = 1; id <= sim.n_pes; id++) {
 		struct sim_pe *pe = sim_pe(id);
 
@@ -180,7 +180,7 @@ static u32 pes_where(bool (*test)(const struct sim_pe *pe, int g), int g)
 
 static bool is_usable(const struct sim_pe *pe, int g)
 {
-	return pe->groups[g].member_up && !pe->lease.drained;
+	return pe->groups[g].member_up && !pe->d->drained;
 }
 
 static bool is_serving(const struct sim_pe *pe, int g)
@@ -242,11 +242,11 @@ static void check_nothing_left(int p)
 	char why[TEXT_SIZE];
 
 	sim_check(domain_ready(d, why), "PE %d is not ready: %s", p + 1, why);
-	sim_check(!sim.pes[p].lease.split && !d->view, "PE %d has not settled", p + 1);
+	sim_check(!domain_is_split(d) && !d->tree_digest, "PE %d has not settled", p + 1);
 	for (int l = 0; l < MAX_ICLS; l++)
-		sim_check(!d->links[l].relay_groups, "PE %d still sends Liveness", p + 1);
+		sim_check(!d->peers[l].relay_groups, "PE %d still sends Liveness", p + 1);
 	for (int g = 0; g < sim.n_groups; g++) {
-		const struct group *group = d->groups[g];
+		const struct group *group = must(group_find(d, g + 1));
 
 		sim_check(group->relay_state == RELAY_OPERATIONAL && SLIST_EMPTY(&group->relays),
 			  "PE %d has relay state left", p + 1);
@@ -281,10 +281,10 @@ static void play(u64 seed)
 static void random_schedules(void **state)
 {
 	const char *seed = getenv("SEED"), *count = getenv("SCHEDULES");
-	u64 last = count ? strtoull(count, NULL, 0) : SCHEDULES;
+	u64 last = count ? strtoull(count, nullptr, 0) : SCHEDULES;
 
 	if (seed)
-		return play(strtoull(seed, NULL, 0));
+		return play(strtoull(seed, nullptr, 0));
 	for (u64 i = 1; i <= last; i++)
 		play(i);
 }
@@ -293,5 +293,5 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = { cmocka_unit_test(random_schedules) };
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -22,8 +22,16 @@ static struct search mismatches(u32 id, const char *kind)
 {
 	struct search search = { .kind = kind };
 
-	domain_list_mismatches(sim_pe(id)->d, match, &search);
+	mismatch_list(sim_pe(id)->d, MISMATCH_ALL, match, &search);
 	return search;
+}
+
+static bool hears_keepalives(u32 id)
+{
+	for_each_peer(peer, sim_pe(id)->d)
+		if (peer->keepalive.payload)
+			return true;
+	return false;
 }
 
 static struct bond_facts *bond(u32 id)
@@ -73,12 +81,12 @@ static void split_leaves_one_side(void **state)
 	backed_chain(2);
 	sim_pe(1)->config.priority = 1;
 	boot();
-	assert_false(sim_pe(1)->lease.degraded);
+	assert_true(hears_keepalives(1));
 	sim.after_step = check_pe2_forwards;
 	sim_cut(1, 2, true);
 	sim_run(210);
 	assert_hold(1, SPLIT);
-	assert_true(sim_pe(2)->lease.split && sim_pe(2)->lease.lease_rival);
+	assert_true(domain_is_split(sim_pe(2)->d) && sim_pe(2)->lease_split);
 
 	sim.macs_stall = true;
 	sim_cut(1, 2, false);
@@ -114,7 +122,7 @@ static void stall_does_not_miss_liveness(void **state)
 	isolate(1, 1);
 	sim_run(100);
 	stall(2, 5000);
-	assert_true(sim_pe(2)->d->links[0].session);
+	assert_true(sim_pe(2)->d->peers[0].session);
 }
 
 static void check_pe2_is_held(void)
@@ -157,7 +165,7 @@ static void loser_takes_over_when_the_winner_dies(void **state)
 	sim_power_off(1);
 	sim_run(310);
 	assert_hold(2, NONE);
-	assert_true(sim_pe(2)->lease.degraded);
+	assert_false(hears_keepalives(2));
 }
 
 static void split_is_learned_through_a_neighbour(void **state)
@@ -170,7 +178,7 @@ static void split_is_learned_through_a_neighbour(void **state)
 	assert_hold(1, NONE);
 	assert_hold(2, SPLIT);
 	assert_hold(3, SPLIT);
-	assert_true(sim_pe(3)->lease.split);
+	assert_true(domain_is_split(sim_pe(3)->d));
 }
 
 static void split_without_backup_is_degraded(void **state)
@@ -180,7 +188,7 @@ static void split_without_backup_is_degraded(void **state)
 	sim_cut(1, 2, true);
 	sim_run(5000);
 	assert_int_equal(count_serving(), 2);
-	assert_true(sim_pe(1)->lease.degraded);
+	assert_false(hears_keepalives(1));
 }
 
 static void power_loss_and_return_never_hold_the_survivor(void **state)
@@ -268,7 +276,7 @@ static void restarts_and_key_changes_change_nothing(void **state)
 	for (u32 id = 1; id <= 4; id++) {
 		sim_kill(id);
 		sim_run(60000);
-		sim_start_life(id, id % 2 ? sim.now : 0);
+		sim_start_as(id, id % 2 ? sim.now : 0);
 		sim_run(10000);
 	}
 	for (int refuse = 1; refuse >= 0; refuse--) {
@@ -325,7 +333,7 @@ static void drain_warns_its_peers(void **state)
 	sim_run(1000);
 	assert_int_equal(delivered_by(2), 3);
 
-	sim.after_step = NULL;
+	sim.after_step = nullptr;
 	assert_int_equal(sim_drain(3, true), 0);
 	sim_run(1000);
 	assert_int_equal(count_serving(), 0);
@@ -333,7 +341,6 @@ static void drain_warns_its_peers(void **state)
 
 static void ring_turns_round_and_stays(void **state)
 {
-	struct peer_info info;
 
 	ring(4);
 	boot();
@@ -345,20 +352,25 @@ static void ring_turns_round_and_stays(void **state)
 		sim_cut(a, b, false);
 		sim_run(1000);
 		assert_false(is_open(a, b));
-		domain_peer_info(sim_pe(a)->d, b, &info);
-		assert_true(info.synced && !info.on_tree);
+		assert_true(peer_find(sim_pe(a)->d, b)->synced);
+		assert_false(link_on_tree(sim_pe(a)->d, peer_find(sim_pe(a)->d, b)));
 	}
 }
 
-static void note_presence(void *ctx, const struct node_record *node, enum pe_presence presence)
+static u32 pes_up_to(const struct domain *d, u32 last)
 {
-	((int *)ctx)[node->id - 1] = presence;
+	u32 set = 0;
+
+	for (u32 id = 1; id <= last; id++) {
+		assert_int_not_equal(pe_find(d, id), NO_SLOT);
+		set |= BIT(pe_find(d, id));
+	}
+	return set;
 }
 
 static void nodes_show_their_presence(void **state)
 {
-	static const int expected[] = { PE_ATTENDED, PE_ATTENDED, PE_UNATTENDED, PE_UNREACHABLE };
-	int presence[] = { -1, -1, -1, -1 };
+	const struct domain *d;
 
 	ring(4);
 	boot();
@@ -366,8 +378,10 @@ static void nodes_show_their_presence(void **state)
 	sim_run(1000);
 	sim_kill(3);
 	sim_run(1000);
-	domain_list_nodes(sim_pe(1)->d, note_presence, presence);
-	assert_memory_equal(presence, expected, sizeof(expected));
+	d = sim_pe(1)->d;
+	assert_int_equal(d->topo.connected, pes_up_to(d, 2));
+	assert_int_equal(d->topo.reachable, pes_up_to(d, 3));
+	assert_int_equal(d->in_domain, pes_up_to(d, 4));
 }
 
 static void adopted_loop_is_broken(void **state)
@@ -405,7 +419,7 @@ static void expect_held_for(u32 id, const char *kind, const char *local, const c
 	*bond(id) = good;
 	bonds_changed();
 	assert_int_equal(count_serving(), 2);
-	assert_int_equal(mismatches(id, NULL).count, 0);
+	assert_int_equal(mismatches(id, nullptr).count, 0);
 }
 
 static void mismatched_bond_is_held_until_fixed(void **state)
@@ -444,7 +458,7 @@ static void harmless_differences_are_only_reported(void **state)
 	sim_pe(2)->config.n_groups = 1;
 	reload(2);
 	sim_run(100);
-	assert_int_equal(mismatches(1, NULL).count, 3);
+	assert_int_equal(mismatches(1, nullptr).count, 3);
 	assert_string_equal(mismatches(1, "group").found.remote, "missing");
 	assert_string_equal(mismatches(2, "group").found.local, "missing");
 	assert_string_equal(mismatches(1, "hop-limit").found.remote, "4");
@@ -475,11 +489,11 @@ static void unusable_bridge_holds_everything(void **state)
 {
 	chain(2);
 	boot();
-	domain_bridge_unusable(sim_pe(1)->d, "STP is on");
+	domain_bridge_fault(sim_pe(1)->d, "STP is on");
 	bonds_changed();
 	assert_hold(1, MISMATCH);
 	assert_string_equal(sim_info(1, 1).hold_text, "STP is on");
-	domain_bridge_unusable(sim_pe(1)->d, NULL);
+	domain_bridge_fault(sim_pe(1)->d, "");
 	bonds_changed();
 	assert_true(is_ready(1));
 }
@@ -502,7 +516,7 @@ static void duplicate_id_is_found_without_a_storm(void **state)
 	sim_power_off(4);
 	sim_run(10000);
 	assert_hold(1, NONE);
-	assert_int_equal(mismatches(2, NULL).count, 0);
+	assert_int_equal(mismatches(2, nullptr).count, 0);
 }
 
 static void fallback_has_one_leg(void **state)
@@ -559,7 +573,7 @@ static void reload_touches_only_what_changed(void **state)
 	reload(1);
 	sim_run(10);
 	assert_int_equal(sim_status(1, 2)->settings.hold, MCLAG_HOLD_NONE);
-	assert_non_null(domain_group_record(sim_pe(2)->d, 2, 1));
+	assert_non_null(sim_record(2, 2, 1));
 }
 
 /* By a reload, and by a restart that leaves the old records to be found. */
@@ -590,7 +604,7 @@ static void congestion_delays_state_but_not_the_relay(void **state)
 	isolate(1, 1);
 	sim_run(100);
 	assert_state(2, SERVING);
-	assert_int_equal(domain_group_record(sim_pe(2)->d, 1, 1)->in_service, 1);
+	assert_int_equal(sim_record(2, 1, 1)->in_service, 1);
 	sim.wires[0].congested = false;
 	wake_by(sim_pe(1), sim.now);
 	sim_run(5);
@@ -632,5 +646,5 @@ int main(void)
 		scenario(congestion_delays_state_but_not_the_relay),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -1,20 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A chain of three PEs, each with a model of the bridge's table. */
 #include <setjmp.h>
-#include <stdarg.h>
-#include <stdlib.h>
-
-#include <cmocka.h>
 #include <event2/buffer.h>
 
 #include "mac/macs.h"
 
-#define PES		3
-#define ADDRESSES	1000
-#define GROUP		7
+#include <cmocka.h>
+
+constexpr int PES = 3;
+constexpr int ADDRESSES = 1000;
+constexpr int GROUP = 7;
 #define KEY(n)		MAC_KEY(10, 0x020000000000ULL + (n))
 
-/* Slot 0 leads to the PE before, and slot 1 to the one after. */
+/* ICL 0 leads to the PE before, and ICL 1 to the one after. */
 enum port { HOST = 1, BOND, LEFT, RIGHT };
 
 static struct pe {
@@ -48,20 +46,20 @@ static void op_write(void *pe, u64 key, int port, enum fdb_kind kind)
 	set_entry(pe, key, port, kind);
 }
 
-static void op_send(void *ctx, int slot, const void *msg, size_t len)
+static void op_send(void *ctx, int icl, const void *msg, size_t len)
 {
-	struct evbuffer *inbox = ((struct pe *)ctx)[slot ? 1 : -1].inbox[!slot];
+	struct evbuffer *inbox = ((struct pe *)ctx)[icl ? 1 : -1].inbox[!icl];
 
 	evbuffer_add(inbox, &len, sizeof(len));
 	evbuffer_add(inbox, msg, len);
 }
 
-static bool op_has_room(void *pe, int slot)
+static bool op_has_room(void *pe, int icl)
 {
 	return !((struct pe *)pe)->full;
 }
 
-static void op_synced(void *pe, int slot)
+static void op_synced(void *pe, int icl)
 {
 	((struct pe *)pe)->synced++;
 }
@@ -71,14 +69,14 @@ static void op_dump(void *pe)
 	((struct pe *)pe)->dumps_asked++;
 }
 
-static bool has_slot(const struct pe *pe, int slot)
+static bool has_icl(const struct pe *pe, int icl)
 {
-	return slot == 0 ? pe > pes : slot == 1 && pe < pes + PES - 1;
+	return icl == 0 ? pe > pes : icl == 1 && pe < pes + PES - 1;
 }
 
-static int op_port(void *pe, u16 group, int slot)
+static int op_port(void *pe, u16 group, int icl)
 {
-	return group ? BOND : has_slot(pe, slot) ? LEFT + slot : 0;
+	return group ? BOND : has_icl(pe, icl) ? LEFT + icl : 0;
 }
 
 static bool step(struct pe *pe, u64 now)
@@ -90,10 +88,10 @@ static bool step(struct pe *pe, u64 now)
 
 	for (; evbuffer_remove(pe->events, &entry, sizeof(entry)) > 0; busy = true)
 		macs_fdb(pe->macs, &entry);
-	for (int slot = 0; slot < 2 && !pe->deaf; slot++) {
-		for (; evbuffer_remove(pe->inbox[slot], &len, sizeof(len)) > 0; busy = true) {
-			evbuffer_remove(pe->inbox[slot], msg, len);
-			assert_true(macs_receive(pe->macs, slot, READER(msg, len)));
+	for (int icl = 0; icl < 2 && !pe->deaf; icl++) {
+		for (; evbuffer_remove(pe->inbox[icl], &len, sizeof(len)) > 0; busy = true) {
+			evbuffer_remove(pe->inbox[icl], msg, len);
+			assert_true(macs_receive(pe->macs, icl, READER(msg, len)));
 		}
 	}
 	return macs_run(pe->macs, now) || busy || evbuffer_get_length(pe->events);
@@ -391,7 +389,7 @@ static void fill(struct pe *pe, u64 count, enum fdb_kind kind)
 {
 	for (u64 n = 0; n < count; n++)
 		macs_fdb(pe->macs,
-			 &(struct fdb_entry){ KEY(ADDRESSES + n), kind, .slot = MAC_LOCAL });
+			 &(struct fdb_entry){ KEY(ADDRESSES + n), kind, .icl = MAC_LOCAL });
 }
 
 static void the_table_has_a_limit(void **state)
@@ -443,5 +441,5 @@ int main(void)
 		TEST(what_was_turned_away_is_fetched_later),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

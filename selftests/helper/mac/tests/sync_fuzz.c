@@ -1,27 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Messages from two peers, each led by an octet for its slot and its length. */
+/* Messages from two peers, each led by an octet for its ICL and its length. */
 #include <assert.h>
 
 #include "common/tests/fuzzer.h"
 #include "mac/macs.h"
 
-static void op_send(void *ctx, int slot, const void *msg, size_t len)
+static void op_send(void *ctx, int icl, const void *msg, size_t len)
 {
 	assert(len && len <= MSG_MAX);
 }
 
-static bool op_has_room(void *ctx, int slot)
+static bool op_has_room(void *ctx, int icl)
 {
 	return true;
 }
 
-static void op_synced(void *ctx, int slot)
+static void op_synced(void *ctx, int icl)
 {
 }
 
-static int op_port(void *ctx, u16 group, int slot)
+static int op_port(void *ctx, u16 group, int icl)
 {
-	return group ? group % 2 : 2 + slot;
+	return group ? group % 2 : 2 + icl;
 }
 
 static void op_write(void *ctx, u64 key, int port, enum fdb_kind kind)
@@ -35,13 +35,13 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 		.send = op_send, .has_room = op_has_room, .synced = op_synced, .port = op_port,
 		.write = op_write,
 	};
-	struct macs *m = macs_new(&ops, NULL, 1);
+	struct macs *m = macs_new(&ops, nullptr, 1);
 	struct reader input = READER(data, size);
 
 	macs_dump_end(m, true);
-	for (int slot = 0; slot < 2; slot++) {
-		macs_link(m, slot, MAC_LINK_OPEN, 0);
-		macs_receive(m, slot, READER("\2", 1));
+	for (int icl = 0; icl < 2; icl++) {
+		macs_link(m, icl, MAC_LINK_OPEN, 0);
+		(void)macs_receive(m, icl, READER("\2", 1));
 	}
 	while (input.left) {
 		u8 lead = get_u8(&input);

@@ -1,0 +1,240 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Brings one group up to date: gathers the facts, asks the policy, and tells everyone. */
+#include "domain/mismatch.h"
+#include "domain/policy.h"
+
+/* How long a released member may take to get into the CE's LAG. */
+constexpr int WAKE_MS = 4000;
+
+/* In heartbeat intervals: the warning that peers get before a planned hold, ... */
+constexpr int HOLD_WARNING = 2;
+/* ... and how long a claim to the LACP fallback stands open to objection. */
+constexpr int CLAIM_PERIOD = BACKUP_MISSES + 2;
+
+static const struct group_record no_record;
+
+static const struct group_record *own_record(const struct group *g)
+{
+	return record_of(g, SELF) ?: &no_record;
+}
+
+/* A released member that has not come into service in time does not count. */
+bool group_ready(const struct domain *d, const struct group *g)
+{
+	return g->status.in_service ||
+	       (g->status.ready && (g->hold != MCLAG_HOLD_NONE || d->now < g->waking_until));
+}
+
+static bool record_forwards(const struct group_record *record)
+{
+	return record->hold == MCLAG_HOLD_NONE && (record->ready || record->fallback_claimed);
+}
+
+static void gather_split(struct domain *d, struct group *g, struct policy_input *in, bool *verdict)
+{
+	const struct topology *t = &d->topo;
+	bool forwards = false;
+
+	for_each_bit(slot, t->partition & ~t->idle) {
+		const struct group_record *record = record_of(g, slot);
+		bool connected = t->connected & BIT(slot);
+
+		forwards |= record ? record_forwards(record) : !(t->complete & BIT(slot));
+		if (slot == SELF)
+			continue;
+		in->split_loser |= connected && record && record->split_loser;
+		in->rejoining |= t->rejoining && (!connected || (record && record_forwards(record)));
+	}
+	d->keepalive_stale |= forwards != g->partition_forwards;
+	g->partition_forwards = forwards;
+	*verdict = g->split == SPLIT_OTHER_WINS || (g->split == SPLIT_OTHER_FORWARDS && !forwards);
+	in->split_loser |= *verdict;
+}
+
+/*
+ * Whether a standby can stay out of the LAG. One that is in service leaves only
+ * for another PE in service, and rank decides between two unrequested standbys.
+ * One that is held may also rely on a PE that is about to serve.
+ */
+static bool is_served_elsewhere(const struct domain *d, const struct group *g, const struct reach *reach)
+{
+	bool held = g->hold != MCLAG_HOLD_NONE;
+
+	for_each_bit(slot, reach->within & ~d->topo.ineligible) {
+		const struct group_record *record = record_of(g, slot);
+
+		if ((reach->serving & BIT(slot)) &&
+		    (!record->unrequested || outranks_us(d, slot) || !g->status.in_service))
+			return true;
+		if (held && (d->topo.connected & BIT(slot)) && !record->standby &&
+		    (record_forwards(record) || (record->ready && record->hold == MCLAG_HOLD_BOOT)))
+			return true;
+	}
+	return false;
+}
+
+static void gather_fallback(struct domain *d, struct group *g, struct policy_input *in)
+{
+	bool have = g->status.settings.lacp_fallback;
+	const struct topology *t = &d->topo;
+
+	in->fallback_wanted = g->config.lacp_fallback && g->status.no_partner;
+	if (!in->fallback_wanted)
+		return;
+	in->lacp_heard = bond_has_partner(&g->status.bond);
+	for_each_bit(slot, t->reachable & ~t->idle & ~BIT(SELF)) {
+		const struct group_record *record = record_of(g, slot) ?: &no_record;
+
+		in->lacp_heard |= bond_has_partner(&record->bond);
+		if (record->fallback != have)
+			in->fallback_taken |= record->fallback;
+		else if (record->fallback_claimed)
+			in->fallback_taken |= outranks_us(d, slot);
+	}
+	if (!own_record(g)->fallback_claimed)
+		g->claimed_at = d->now;
+	/* A PE with no session cannot object, nor can a partition that we have yet to hear. */
+	in->fallback_confirmed = have || (t->partition == t->connected && !t->resyncing &&
+				     due(d, &g->timer, MAX(g->claimed_at, d->partition_changed_at) +
+						       heartbeats(d, CLAIM_PERIOD)));
+}
+
+static void change_hold(struct domain *d, struct group *g, const struct policy_output *out)
+{
+	bool planned = out->hold == MCLAG_HOLD_DRAIN || out->hold == MCLAG_HOLD_STANDBY;
+
+	g->hold_why = out->why;
+	if (out->hold == g->hold)
+		return;
+	if (out->hold == MCLAG_HOLD_NONE) {
+		log_event("group %u: members released", g->id);
+		g->waking_until = d->now + WAKE_MS;
+	} else {
+		log_event("group %u: members held: %s", g->id, out->why);
+	}
+	/* Peers turn their frames away first, or those in flight would meet a dead end. */
+	g->hold_at = planned && group_in_service(g) ? d->now + heartbeats(d, HOLD_WARNING) : 0;
+	g->hold = out->hold;
+}
+
+static void choose_reach(const struct domain *d, const struct group *g, const struct reach *reach,
+			 struct group_settings *want)
+{
+	/* The module's old reach is better than what half a database would give. */
+	if (d->topo.resyncing)
+		return;
+	want->hop_limit = d->topo.hop_limit;
+	for (u32 i = 0; i < g->config.n_paths; i++) {
+		int l = link_find(d, g->config.path[i]);
+
+		if (l == NO_LINK)
+			continue;
+		/* An unknown link keeps its setting, but is tried if nothing else leads to a member. */
+		if (reach->unknown & BIT(l))
+			want->reach[i] |= !reach->links && !group_in_service(g);
+		else
+			want->reach[i] = reach->links & BIT(l);
+	}
+}
+
+static bool settings_equal(const struct group_settings *a, const struct group_settings *b)
+{
+	return a->hold == b->hold && a->hop_limit == b->hop_limit &&
+	       !memcmp(a->reach, b->reach, sizeof(a->reach)) &&
+	       a->lacp_fallback == b->lacp_fallback && a->pass_floods == b->pass_floods &&
+	       a->yield_floods == b->yield_floods;
+}
+
+static void tell_module(struct domain *d, struct group *g, const struct reach *reach, bool fallback)
+{
+	struct group_settings want = g->status.settings;
+
+	if (want.hold == MCLAG_HOLD_WATCHDOG || due(d, &g->timer, g->hold_at))
+		want.hold = g->hold;
+	want.lacp_fallback = fallback;
+	choose_reach(d, g, reach, &want);
+	notice_update(d, g, &want);
+	if (want.hold != MCLAG_HOLD_NONE)
+		g->status.in_service = 0;
+	if (settings_equal(&want, &g->status.settings))
+		return;
+	g->status.settings = want;
+	module_set_group(d, g);
+}
+
+/*
+ * A drained or mismatched PE asks like any other, so that a standby takes over.
+ * The other holds either pass, or mean that members are in service elsewhere.
+ */
+static bool is_isolated(const struct domain *d, const struct group *g)
+{
+	if (d->drained || g->hold == MCLAG_HOLD_MISMATCH)
+		return true;
+	return (g->hold == MCLAG_HOLD_NONE || g->hold == MCLAG_HOLD_STANDBY) && !group_ready(d, g);
+}
+
+static void decide(struct domain *d, struct group *g, struct group_record *record)
+{
+	const struct topology *t = &d->topo;
+	struct reach reach = reach_find(d, g);
+	struct policy_output out;
+	struct policy_input in = {
+		.hold = g->hold,
+		.in_service = g->status.in_service,
+		.others_ready = reach.ready,
+		.others_serving = reach.serving & reach.ready,
+		.drained = d->drained,
+		.bridge_fault = d->bridge_fault[0] ? d->bridge_fault : nullptr,
+		.pe_mismatch = mismatch_of_pe(d),
+		.group_mismatch = mismatch_of_group(d, g, reach.ready),
+		.booting = t->booting,
+		.resyncing = t->resyncing,
+		.standby = g->config.standby,
+		.requested = true,
+		.served_elsewhere = g->config.standby && is_served_elsewhere(d, g, &reach),
+		.restart_grace = t->restart_grace,
+	};
+
+	gather_split(d, g, &in, &record->split_loser);
+	gather_fallback(d, g, &in);
+	/* A request can be served if the policy would release the members for one. */
+	in.requested = relay_serve(d, g, !d->drained && group_ready(d, g) &&
+				   policy_decide(&in).hold == MCLAG_HOLD_NONE);
+	out = policy_decide(&in);
+
+	change_hold(d, g, &out);
+	tell_module(d, g, &reach, out.fallback);
+	if (g->status.in_service || due(d, &g->timer, g->waking_until))
+		g->waking_until = 0;
+	relay_originate(d, g, g->links && is_isolated(d, g), reach.ready & t->connected);
+
+	record->exists = true;
+	record->standby = g->config.standby;
+	record->unrequested = in.standby && !in.requested && g->hold == MCLAG_HOLD_NONE;
+	record->ready = group_ready(d, g);
+	record->fallback_claimed = out.fallback_claimed;
+	record->fallback = out.fallback;
+	record->in_service = group_in_service(g);
+	record->hold = g->hold;
+	record->n_paths = g->config.n_paths;
+	memcpy(record->path, g->config.path, sizeof(record->path));
+	record->bond = g->status.bond;
+}
+
+void group_decide(struct domain *d, struct group *g)
+{
+	struct group_record record = {};
+
+	if (g->status.exists) {
+		decide(d, g, &record);
+	} else {
+		d->keepalive_stale |= g->partition_forwards;
+		g->partition_forwards = false;
+		g->hold = MCLAG_HOLD_NONE;
+		relay_serve(d, g, false);
+		relay_originate(d, g, false, 0);
+	}
+	notice_acknowledge(d, g);
+	relay_summarize(d, g);
+	lsdb_publish_group(d, g, &record);
+}

@@ -1,0 +1,204 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The state of this PE as a whole: its node record, and how far it has caught up. */
+#include "domain/mismatch.h"
+
+/* Heartbeat intervals that a booting PE, having found one neighbour, waits for the rest. */
+constexpr int BOOT_WAIT_FOR_REST = 20;
+
+/* Sets of links. */
+struct progress {
+	u32 configured;
+	u32 expected;			/* mclagd runs at the far end */
+	u32 forwarding;			/* the far end has a member in service */
+	u32 synced;
+	u32 awaiting_macs;
+};
+
+static struct progress find_progress(const struct domain *d)
+{
+	struct progress p = {};
+
+	for (int l = 0; l < MAX_ICLS; l++) {
+		const struct peer *peer = &d->peers[l];
+
+		p.configured |= peer->config.id ? BIT(l) : 0;
+		if (!peer->status.alive)
+			continue;
+		p.expected |= peer->status.peer_flags & MCLAG_BEAT_ATTENDED ? BIT(l) : 0;
+		p.forwarding |= peer->status.peer_flags & MCLAG_BEAT_FORWARDING ? BIT(l) : 0;
+		if (peer->synced) {
+			p.synced |= BIT(l);
+			p.awaiting_macs |= !peer->macs_synced && link_on_tree(d, peer) ? BIT(l) : 0;
+		}
+	}
+	return p;
+}
+
+static bool publish_node(struct domain *d)
+{
+	struct node_record node = d->pes[SELF].node;
+	struct progress p = find_progress(d);
+
+	node.n_links = 0;
+	for_each_bit(l, p.configured) {
+		const struct peer *peer = &d->peers[l];
+
+		node.links[node.n_links++] = (struct node_link){
+			.peer = peer->config.id,
+			.encap = peer->config.encap,
+			.alive = peer->status.alive,
+			.blocked = peer->blocked,
+			.session = p.synced & BIT(l),
+			.peer_idle = peer->status.alive && !((p.synced | p.forwarding) & BIT(l)),
+		};
+	}
+	node.links_version += !nodes_equal(&node, &d->pes[SELF].node);
+	node.priority = d->config.priority;
+	memcpy(node.name, d->config.name, sizeof(node.name));
+	memcpy(node.system_mac, d->config.system_mac, ETH_ALEN);
+	node.hop_limit = d->config.hop_limit;
+	node.liveness_interval = d->config.liveness_interval;
+	node.heartbeat = d->config.heartbeat;
+	node.n_groups = d->pes[SELF].n_records;
+	node.tree_digest = d->tree_digest;
+	node.settled = !d->tree_digest && !(p.expected & ~p.synced) && !p.awaiting_macs;
+	node.ineligible = d->drained || d->bridge_fault[0] || mismatch_of_pe(d);
+	node.drained = d->drained;
+	node.duplicate = lsdb_id_is_duplicate(d);
+	node.split = d->split;
+	return lsdb_publish_node(d, &node);
+}
+
+static bool all_settled(const struct domain *d, const struct topology *t)
+{
+	for_each_bit(slot, t->connected)
+		if (!d->pes[slot].node.settled)
+			return false;
+	return true;
+}
+
+static bool resync_age_is(struct domain *d, u64 age)
+{
+	return due(d, &d->topo_timer, d->resync_began + age);
+}
+
+static const char *boot_end(struct domain *d, const struct topology *t, const struct progress *p)
+{
+	if (!p->configured)
+		return "it has no ICL";
+	if (p->synced && t->connected != BIT(SELF) && all_settled(d, t) &&
+	    (p->synced == p->configured || resync_age_is(d, heartbeats(d, BOOT_WAIT_FOR_REST))))
+		return "caught up with its peers";
+	/* Beside a neighbour that forwards but has no session, keep waiting: it serves the CE. */
+	if ((p->synced || !p->forwarding) && resync_age_is(d, d->config.boot_timeout))
+		return "boot-timeout passed";
+	return nullptr;
+}
+
+static void update_phases(struct domain *d, struct topology *t)
+{
+	struct progress p = find_progress(d);
+	const char *why;
+
+	if (d->resync_due) {
+		d->resync_due = false;
+		d->resyncing = true;
+		d->resync_began = d->now;
+	}
+	/* It lasts at least until another partition would have been heard. */
+	if (d->resyncing && resync_age_is(d, heartbeats(d, BACKUP_MISSES)) &&
+	    (!(p.expected & ~p.synced) || resync_age_is(d, d->config.boot_timeout))) {
+		d->resyncing = false;
+		d->grace_until = d->booting ? 0 : d->now + d->config.revert_hold;
+	}
+	why = d->booting && !d->resyncing ? boot_end(d, t, &p) : nullptr;
+	if (why) {
+		d->booting = false;
+		log_event("boot is over: %s", why);
+	}
+	if (t->partition != d->topo.partition)
+		d->partition_changed_at = d->now;
+
+	t->booting = d->booting;
+	t->resyncing = d->resyncing;
+	t->restart_grace = !due(d, &d->topo_timer, d->grace_until);
+	t->rejoining = !all_settled(d, t) &&
+		       !due(d, &d->topo_timer, d->partition_changed_at + d->config.boot_timeout);
+}
+
+void node_update(struct domain *d)
+{
+	struct topology t;
+
+	d->topo_timer = NEVER;
+	lsdb_defend_id(d);
+	tree_apply(d);
+	publish_node(d);
+	/* Our own record is one of the inputs. */
+	do {
+		t = (struct topology){};
+		topology_find_partition(d, &t);
+		topology_find_paths(d, &t, split_update(d, &t));
+		tree_update(d, t.connected);
+	} while (publish_node(d));
+	update_phases(d, &t);
+
+	d->stale = false;
+	d->keepalive_stale = true;
+	if (memcmp(&t, &d->topo, sizeof(t)) != 0)
+		group_touch_all(d);
+	d->topo = t;
+}
+
+bool domain_is_split(const struct domain *d)
+{
+	for_each_bit(slot, d->topo.connected)
+		if (d->pes[slot].node.split)
+			return true;
+	return false;
+}
+
+/* The first reason stands. */
+[[gnu::format(printf, 2, 3)]]
+static void wait_for(char why[TEXT_SIZE], const char *fmt, ...)
+{
+	va_list args;
+
+	va_start(args, fmt);
+	if (!*why)
+		vsnprintf(why, TEXT_SIZE, fmt, args);
+	va_end(args);
+}
+
+/* A differing hop limit loses no frame by itself. */
+static void wait_for_mismatch(void *why, const struct mismatch *m)
+{
+	if (strcmp(m->kind, "hop-limit") != 0)
+		wait_for(why, "mismatch in %s: %.60s", m->kind, m->local);
+}
+
+bool domain_ready(const struct domain *d, char why[TEXT_SIZE])
+{
+	*why = '\0';
+	mismatch_list(d, MISMATCH_PES, wait_for_mismatch, why);
+	for_each_icl(peer, d) {
+		if (!peer->status.alive)
+			wait_for(why, "the ICL to PE %u is not alive", peer->config.id);
+		if (!peer->session)
+			wait_for(why, "the session with PE %u is down", peer->config.id);
+	}
+	for_each_bit(slot, d->topo.partition)
+		if (!d->pes[slot].node.settled || !(d->topo.connected & BIT(slot)))
+			wait_for(why, "PE %u has not caught up", d->pes[slot].node.id);
+	if (d->booting || d->resyncing)
+		wait_for(why, "the helper is starting");
+	for_each_group(g, d) {
+		if (g->configured && !g->status.exists)
+			wait_for(why, "group %u has not been made", g->id);
+		if (g->hold != MCLAG_HOLD_NONE && g->hold != MCLAG_HOLD_STANDBY)
+			wait_for(why, "group %u is held: %s", g->id, g->hold_why ?: "");
+		if (g->hold == MCLAG_HOLD_NONE && !g->status.in_service && group_ready(d, g))
+			wait_for(why, "group %u is joining the CE's LAG", g->id);
+	}
+	return !*why;
+}

@@ -1,0 +1,185 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Peers: their entries, their sessions, and what the module says of their ICLs. */
+#include "domain/domain.h"
+
+constexpr int DEFER_MS = 2;
+
+struct peer *peer_find(struct domain *d, u32 id)
+{
+	for_each_peer(peer, d)
+		if (peer->config.id == id)
+			return peer;
+	return nullptr;
+}
+
+int link_find(const struct domain *d, u32 id)
+{
+	for_each_icl(peer, d)
+		if (peer->config.id == id)
+			return (int)(peer - d->peers);
+	return NO_LINK;
+}
+
+static void set_session(struct domain *d, int l, bool up)
+{
+	struct peer *peer = &d->peers[l];
+
+	for_each_group(g, d) {
+		if (peer->session)
+			relay_session_lost(g, l);
+		if (up)
+			g->own.backoff = 0;
+		g->notices[l].current = false;
+		g->notices[l].ack_due = false;
+		group_touch(d, g);
+	}
+	peer->session = up;
+	peer->reset_why = nullptr;
+	peer->macs_synced = false;
+	peer->notices_len = 0;
+	peer->liveness_heard = NEVER;
+	lsdb_session(d, l);
+	d->stale = true;
+}
+
+static void peer_remove(struct domain *d, struct peer *peer)
+{
+	int l = link_find(d, peer->config.id);
+
+	if (l != NO_LINK) {
+		set_session(d, l, false);
+		for_each_group(g, d)
+			g->notices[l] = (struct notice){};
+	}
+	iccp_peer_free(peer->iccp);
+	free(peer->keepalive.payload);
+	/* Each group takes itself out of this count when it next runs. */
+	*peer = (struct peer){ .relay_groups = peer->relay_groups };
+}
+
+static struct peer *peer_add(struct domain *d, const struct peer_config *config)
+{
+	struct peer *peer = &d->peers[*config->icl ? 0 : MAX_ICLS];
+
+	while (peer->config.id)
+		peer++;
+	peer->iccp = iccp_peer_new(d->iccp, config);
+	STAILQ_INIT(&peer->unsent);
+	return peer;
+}
+
+void peers_configure(struct domain *d, const struct config *config)
+{
+	/* A peer that gains or loses its ICL moves to another entry. That must not end a split. */
+	struct keepalive keepalives[MAX_PES] = {};
+
+	for_each_peer(peer, d) {
+		u32 i = 0;
+
+		while (i < config->n_peers && config->peers[i].id != peer->config.id)
+			i++;
+		if (i < config->n_peers && config->peers[i].backup_address.s_addr) {
+			keepalives[i] = peer->keepalive;
+			peer->keepalive.payload = nullptr;
+		}
+		if (i == config->n_peers || !*config->peers[i].icl != !*peer->config.icl)
+			peer_remove(d, peer);
+	}
+	for (u32 i = 0; i < config->n_peers; i++) {
+		const struct peer_config *wanted = &config->peers[i];
+		struct peer *peer = peer_find(d, wanted->id) ?: peer_add(d, wanted);
+
+		peer->config = *wanted;
+		free(peer->keepalive.payload);
+		peer->keepalive = keepalives[i];
+		iccp_peer_configure(peer->iccp, wanted);
+		if (*wanted->icl)
+			pe_get(d, wanted->id);
+	}
+}
+
+/*
+ * A request is about to go, and is served sooner if nothing goes with it. Records
+ * and notices wait for it, but for half a heartbeat at most behind a run of them.
+ */
+void peer_defer_state(struct domain *d, int l)
+{
+	struct peer *peer = &d->peers[l];
+
+	if (!peer->defer_until)
+		peer->defer_since = d->now;
+	peer->defer_until = MIN(d->now + DEFER_MS, peer->defer_since + d->config.heartbeat / 2);
+}
+
+/* The session counts as down from here until domain_session() says otherwise. */
+void peer_reset(struct domain *d, int l, const char *why)
+{
+	if (!d->peers[l].session)
+		return;
+	set_session(d, l, false);
+	d->peers[l].reset_why = why;
+}
+
+void domain_link_status(struct domain *d, u32 id, const struct link_status *status)
+{
+	int l = link_find(d, id);
+	struct link_status old;
+	struct peer *peer;
+
+	if (l == NO_LINK)
+		return;
+	peer = &d->peers[l];
+	old = peer->status;
+	peer->status = status->exists ? *status : (struct link_status){};
+	/* Once adopted, only the tree opens a link: a report that it is open may be old. */
+	peer->blocked = status->settings.blocked || (old.exists && peer->blocked);
+	d->stale = true;
+
+	if (old.alive != peer->status.alive)
+		log_event("ICL to PE %u: %s", id, old.alive ? "failed" : "alive");
+	if (old.alive && !peer->status.alive)
+		peer_reset(d, l, "the ICL failed");
+	else if (old.alive && (old.peer_flags & ~status->peer_flags & MCLAG_BEAT_ATTENDED))
+		peer_reset(d, l, "the peer's helper stopped");
+	if (old.alive != peer->status.alive || old.mark_refused != peer->status.mark_refused ||
+	    old.settings.encap != peer->status.settings.encap)
+		group_touch_all(d);
+}
+
+void domain_session(struct domain *d, u32 id, bool up)
+{
+	int l = link_find(d, id);
+
+	if (l != NO_LINK)
+		set_session(d, l, up);
+}
+
+void domain_macs_synced(struct domain *d, u32 id)
+{
+	int l = link_find(d, id);
+
+	if (l == NO_LINK)
+		return;
+	d->peers[l].macs_synced = true;
+	d->stale = true;
+}
+
+/* Sends what the groups have queued for one peer. */
+void peer_run(struct domain *d, int l)
+{
+	struct peer *peer = &d->peers[l];
+	bool may_send = due(d, &d->next, peer->defer_until);
+
+	relay_liveness(d, l);
+	if (peer->reset_why)
+		iccp_reset(peer->iccp, peer->reset_why);
+	peer->reset_why = nullptr;
+
+	/* With encap none, floods wait for the notice. */
+	if (may_send || peer->status.settings.encap == MCLAG_ENCAP_NONE)
+		notice_flush(d, l);
+	if (peer->unsent_nodes || !STAILQ_EMPTY(&peer->unsent) || !peer->sync_sent)
+		lsdb_flush(d, l, may_send);
+	if (may_send)
+		peer->defer_until = 0;
+}

@@ -1,0 +1,110 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The table of peers: one entry for each [peer] of the config. */
+#ifndef MCLAG_DOMAIN_PEER_H
+#define MCLAG_DOMAIN_PEER_H
+
+#include "domain/group.h"
+#include "iccp/iccp.h"
+
+/*
+ * Peers with an ICL take the first MAX_ICLS entries. Such an index is called a
+ * link, or l, and survives a reload. A set of links is a bit mask.
+ */
+constexpr int MAX_PEERS = MAX_ICLS + MAX_PES - 1;
+constexpr int NO_LINK = -1;
+
+constexpr int BACKUP_MISSES = 6;	/* heartbeat intervals until a backup path is dead */
+
+struct link_settings {
+	bool blocked;
+	bool ring;
+	u32 encap;			/* enum mclag_encap */
+};
+
+/* What the module reports of an ICL. */
+struct link_status {
+	bool exists;
+	bool alive;
+	bool mark_refused;		/* the MTU has no room for encap mark */
+	u32 peer_flags;			/* enum mclag_beat */
+	struct link_settings settings;
+};
+
+/* The last keepalive from a peer's backup address. Written by split.c. */
+struct keepalive {
+	u8 *payload;			/* none while the peer is silent */
+	size_t len;
+	u64 heard;
+	bool split;			/* it shows the peer alive, in another partition */
+};
+
+/* The ICL's device. Written by daemon/icls.c. */
+struct icl_device {
+	int ifindex;			/* 0 until the module has it */
+	u32 mtu;
+	bool mark_refused;		/* cleared to try again */
+	char error[TEXT_SIZE];
+};
+
+struct peer {
+	struct peer_config config;	/* id 0 is a free entry */
+	struct iccp_peer *iccp;
+	struct keepalive keepalive;
+	struct icl_device dev;
+	struct link_status status;	/* its settings follow ours at once */
+	bool blocked;			/* as tree.c has decided and announced */
+
+	bool session;
+	const char *reset_why;		/* a reset is due */
+	bool macs_synced;
+	u64 defer_until;		/* records and notices wait behind a request; or 0 */
+	u64 defer_since;
+
+	/* lsdb.c */
+	bool sync_sent;			/* our whole database has gone out, ... */
+	bool synced;			/* ... and the peer's has come in */
+	u32 unsent_nodes;
+	struct group_queue unsent;
+
+	/* relay.c */
+	u32 relay_groups;		/* that need Liveness */
+	u64 liveness_sent;
+	u64 liveness_heard;		/* NEVER in a new session, until its clock starts */
+
+	/* notice.c */
+	size_t notices_len;
+	u8 notices[MSG_MAX];
+};
+
+#define for_each_peer_below(peer, d, limit)						\
+	for (typeof(&(d)->peers[0]) peer = (d)->peers; (peer) < (d)->peers + (limit); (peer)++)	\
+		if (!(peer)->config.id) {} else
+#define for_each_peer(peer, d)	for_each_peer_below(peer, d, MAX_PEERS)
+#define for_each_icl(peer, d)	for_each_peer_below(peer, d, MAX_ICLS)
+
+static inline bool peer_is_usable(const struct peer *peer)
+{
+	return peer->session && peer->status.alive;
+}
+
+/* peer.c */
+struct peer *peer_find(struct domain *d, u32 id);
+int link_find(const struct domain *d, u32 id);
+void peers_configure(struct domain *d, const struct config *config);
+void peer_defer_state(struct domain *d, int l);
+void peer_reset(struct domain *d, int l, const char *why);
+void peer_run(struct domain *d, int l);
+
+/* tree.c */
+struct link_settings tree_settings(const struct domain *d, const struct peer *peer);
+bool link_on_tree(const struct domain *d, const struct peer *peer);
+void tree_update(struct domain *d, u32 connected);
+void tree_apply(struct domain *d);
+
+/* split.c */
+[[nodiscard]] bool split_receive(struct domain *d, struct peer *peer, struct reader msg);
+void split_expire(struct domain *d);
+u32 split_update(struct domain *d, const struct topology *t);
+void split_send(struct domain *d);
+
+#endif
