@@ -35,6 +35,7 @@ static void gather_split(struct domain *d, struct group *g, struct policy_input 
 	const struct topology *t = &d->topo;
 	bool forwards = false;
 
+	in->rejoining = t->rejoining && t->joining;
 	for_each_bit(slot, t->partition & ~t->idle) {
 		const struct group_record *record = record_of(g, slot);
 		bool connected = t->connected & BIT(slot);

@@ -95,6 +95,7 @@ struct topology {
 	u32 connected;			/* joined to us by sessions: their records are current */
 	u32 partition;			/* those, and their neighbours over live ICLs */
 	u32 reachable;			/* those, and the PEs that their last records lead to */
+	u32 joining;			/* outside @partition, but their keepalives list this PE */
 	u32 idle;			/* not connected, and known to have no member in service */
 	u32 complete;			/* all their group records are here */
 	u32 ineligible;

@@ -122,7 +122,7 @@ static void update_phases(struct domain *d, struct topology *t)
 	t->booting = d->booting;
 	t->resyncing = d->resyncing;
 	t->restart_grace = !due(d, &d->topo_timer, d->grace_until);
-	t->rejoining = !all_settled(d, t) &&
+	t->rejoining = (t->joining || !all_settled(d, t)) &&
 		       !due(d, &d->topo_timer, d->partition_changed_at + d->config.boot_timeout);
 }
 

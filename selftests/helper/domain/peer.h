@@ -104,7 +104,7 @@ void tree_apply(struct domain *d);
 /* split.c */
 [[nodiscard]] bool split_receive(struct domain *d, struct peer *peer, struct reader msg);
 void split_expire(struct domain *d);
-u32 split_update(struct domain *d, const struct topology *t);
+u32 split_update(struct domain *d, struct topology *t);
 void split_send(struct domain *d);
 
 #endif

@@ -140,7 +140,7 @@ static void mark_groups(struct domain *d, const struct topology *t, struct parti
 }
 
 /* Returns the PEs in other partitions. */
-u32 split_update(struct domain *d, const struct topology *t)
+u32 split_update(struct domain *d, struct topology *t)
 {
 	struct partition others[MAX_PES];
 	u32 cut_off = 0;
@@ -155,6 +155,8 @@ u32 split_update(struct domain *d, const struct topology *t)
 		if (!last->payload || !parse(READER(last->payload, last->len), p))
 			continue;
 		theirs = slots_of(d, p->ids);
+		/* The two ends of an ICL do not see it return at the same moment. */
+		t->joining |= theirs & BIT(SELF) ? theirs & ~t->partition : 0;
 		/* If both end in PEs with no session, they may be joined through those. */
 		if ((theirs & t->partition) || (p->unconnected && t->partition != t->connected))
 			continue;
@@ -166,6 +168,8 @@ u32 split_update(struct domain *d, const struct topology *t)
 		mark_groups(d, t, others, count);
 	if (d->split != !!count)
 		log_event(count ? "the domain is split" : "no other side of a split is heard");
+	if (d->split && !count)
+		d->partition_changed_at = d->now;
 	d->split = count;
 
 	d->split_neighbour = false;

@@ -98,6 +98,25 @@ static void split_leaves_one_side(void **state)
 	assert_hold(1, NONE);
 }
 
+/* The winner's keepalive stops showing a split before the loser's module sees the ICL alive. */
+static void loser_waits_for_its_end_of_the_icl(void **state)
+{
+	backed_chain(2);
+	boot();
+	sim_cut(1, 2, true);
+	sim_run(20000);
+	assert_hold(2, SPLIT);
+
+	sim.wires[0].cut = false;
+	kernel_sense(sim_pe(1), sim_pe(1)->icls);
+	sim_run(40);
+	assert_false(domain_is_split(sim_pe(2)->d));
+	assert_hold(2, SPLIT);
+	kernel_sense(sim_pe(2), sim_pe(2)->icls);
+	sim_run(200);
+	assert_hold(2, NONE);
+}
+
 /* It runs again before it has read what arrived meanwhile. */
 static void stall(u32 id, u64 ms)
 {
@@ -615,6 +634,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		scenario(split_leaves_one_side),
+		scenario(loser_waits_for_its_end_of_the_icl),
 		scenario(stall_does_not_end_a_split),
 		scenario(stall_does_not_miss_liveness),
 		scenario(slow_keepalives_are_no_silence),
