@@ -277,7 +277,7 @@ helper_dies()
 		signal=(KILL TERM KILL)
 		flow
 		reap "pe$victim" "${signal[victim - 1]}"
-		await says unattended ctl "pe$((victim % T[pes] + 1))" topology
+		await says no-session ctl "pe$((victim % T[pes] + 1))" topology
 		holds status_says "$victim" 'mclagd is not running.*g1 +1/1'
 		pull "$victim"
 		await is "$victim" icl_state active-member
@@ -309,7 +309,7 @@ watchdog()
 	for i in $3; do
 		reap "pe$i" KILL
 	done
-	await says "peer-attended off" ctl "pe$((cut - ($2 == cut)))" -d icl show
+	await says "peer-daemon-up off" ctl "pe$((cut - ($2 == cut)))" -d icl show
 	side=$(pes | awk -v cut="$cut" -v yields="$2" '($1 < cut) != (yields < cut)')
 	# shellcheck disable=SC2086
 	unicast_among $side

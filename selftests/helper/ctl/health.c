@@ -28,8 +28,7 @@ const char *pe_name(const struct json_object *overview, u64 id)
 
 /* The first reason for the worst health stands. */
 [[gnu::format(printf, 3, 4)]]
-static void judge(struct json_object *object, enum health health, const char *fmt,
-				 ...)
+static void judge(struct json_object *object, enum health health, const char *fmt, ...)
 {
 	char why[256];
 	va_list args;

@@ -198,10 +198,12 @@ static void dump(void)
 	int ret = -EAGAIN;
 
 	for (int tries = 0; ret == -EAGAIN && tries < DUMP_TRIES; tries++) {
+		struct nlmsghdr *nlh =
+			nl_begin(&route, RTM_GETLINK, NLM_F_DUMP, sizeof(struct ifinfomsg));
+
+		mnl_attr_put_u32(nlh, IFLA_EXT_MASK, RTEXT_FILTER_SKIP_STATS);
 		RB_FOREACH(device, index_tree, &devices)
 			device->undumped = true;
-		mnl_attr_put_u32(nl_begin(&route, RTM_GETLINK, NLM_F_DUMP, sizeof(struct ifinfomsg)),
-				 IFLA_EXT_MASK, RTEXT_FILTER_SKIP_STATS);
 		ret = nl_talk(&route, on_link, nullptr);
 	}
 	dump_due = ret == -EAGAIN;

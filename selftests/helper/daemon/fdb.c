@@ -18,7 +18,7 @@ struct macs *macs;
 static struct nl events;
 static u32 icl_peers[MAX_ICLS];		/* whose claims MAC sync has, by id */
 static bool retry_due, busy;
-alignas(struct nlmsghdr) static u8 batch[16384];
+[[gnu::aligned(NLMSG_ALIGNTO)]] static u8 batch[16384];
 static size_t batch_len;
 
 static struct {
@@ -160,7 +160,8 @@ static void on_events(evutil_socket_t fd, short what, void *ctx)
 /* On the socket that has the events, so that the two stay in order. */
 static void begin_dump(void)
 {
-	struct nlmsghdr *nlh = nl_begin(&events, RTM_GETNEIGH, NLM_F_DUMP, sizeof(struct ifinfomsg));
+	struct nlmsghdr *nlh =
+		nl_begin(&events, RTM_GETNEIGH, NLM_F_DUMP, sizeof(struct ifinfomsg));
 
 	((struct ifinfomsg *)mnl_nlmsg_get_payload(nlh))->ifi_family = AF_BRIDGE;
 	mnl_attr_put_u32(nlh, IFLA_MASTER, bridge.ifindex);

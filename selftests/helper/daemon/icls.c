@@ -149,7 +149,8 @@ void icls_delete_unused(void)
 /* An ICL that the module already has is adopted as it is. */
 static bool create_or_adopt(const struct peer *peer)
 {
-	struct link_settings fresh = tree_settings(domain, &(struct peer){ .config = peer->config });
+	const struct peer unknown = { .config = peer->config };
+	struct link_settings fresh = tree_settings(domain, &unknown);
 	struct listing listing;
 
 	return list_icls(&listing) &&

@@ -74,7 +74,8 @@ static const char *waiting_for(const struct json_object *problems)
 	if (fdb_is_busy())
 		return "addresses are being written to the bridge";
 	for_each_group(g, domain)
-		if (g->dev.negotiating_since && now_ms() < g->dev.negotiating_since + NEGOTIATION_MS)
+		if (g->dev.negotiating_since &&
+		    now_ms() < g->dev.negotiating_since + NEGOTIATION_MS)
 			return "a member is coming into service";
 	return "";
 }
@@ -254,7 +255,8 @@ static void report_setting(void *out, const struct mismatch *row)
 	json_set_str(line, "peer", name_of_pe(row->peer));
 	json_set_str(line, "local", row->local);
 	json_set_str(line, "remote", row->remote);
-	json_set_str(line, "result", !row->differs ? "ok" : row->held ? "differs, held" : "differs");
+	json_set_str(line, "result",
+		     !row->differs ? "ok" : row->held ? "differs, held" : "differs");
 	emit(out, line);
 }
 

@@ -44,7 +44,8 @@ static void gather_split(struct domain *d, struct group *g, struct policy_input 
 		if (slot == SELF)
 			continue;
 		in->split_loser |= connected && record && record->split_loser;
-		in->rejoining |= t->rejoining && (!connected || (record && record_forwards(record)));
+		in->rejoining |= t->rejoining &&
+				 (!connected || (record && record_forwards(record)));
 	}
 	d->keepalive_stale |= forwards != g->partition_forwards;
 	g->partition_forwards = forwards;
@@ -57,7 +58,8 @@ static void gather_split(struct domain *d, struct group *g, struct policy_input 
  * for another PE in service, and rank decides between two unrequested standbys.
  * One that is held may also rely on a PE that is about to serve.
  */
-static bool is_served_elsewhere(const struct domain *d, const struct group *g, const struct reach *reach)
+static bool is_served_elsewhere(const struct domain *d, const struct group *g,
+				const struct reach *reach)
 {
 	bool held = g->hold != MCLAG_HOLD_NONE;
 
@@ -130,7 +132,7 @@ static void choose_reach(const struct domain *d, const struct group *g, const st
 
 		if (l == NO_LINK)
 			continue;
-		/* An unknown link keeps its setting, but is tried if nothing else leads to a member. */
+		/* An unknown link keeps its setting, but is tried if no other has reach. */
 		if (reach->unknown & BIT(l))
 			want->reach[i] |= !reach->links && !group_in_service(g);
 		else

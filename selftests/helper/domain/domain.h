@@ -44,7 +44,7 @@ struct domain {
 	u64 topo_timer;			/* ... as it must at this time */
 	u64 partition_changed_at;
 	bool booting;
-	bool resyncing;			/* the module's settings stand until we have heard the peers */
+	bool resyncing;			/* holds and reach stand until the peers are heard */
 	bool resync_due;
 	u64 resync_began;
 	u64 grace_until;

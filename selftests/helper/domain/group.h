@@ -88,7 +88,7 @@ struct group {
 
 	/* relay.c */
 	struct origination own;
-	SLIST_HEAD(, relay) relays;	/* for other originators */
+	struct relay_list relays;	/* for other originators */
 	enum relay_state relay_state;
 	u32 relay_links;		/* those that need Liveness */
 
@@ -120,7 +120,9 @@ struct reach {
 
 static inline const struct group_record *record_of(const struct group *g, int slot)
 {
-	return g->stored[slot] && g->stored[slot]->record.exists ? &g->stored[slot]->record : nullptr;
+	const struct stored_group *stored = g->stored[slot];
+
+	return stored && stored->record.exists ? &stored->record : nullptr;
 }
 
 static inline u32 group_in_service(const struct group *g)

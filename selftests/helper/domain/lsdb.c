@@ -61,7 +61,7 @@ int pe_get(struct domain *d, u32 id)
 
 static bool newer(const struct version *a, const struct version *b)
 {
-	return a->incarnation != b->incarnation ? a->incarnation > b->incarnation : a->serial > b->serial;
+	return (COMPARE(a->incarnation, b->incarnation) ?: COMPARE(a->serial, b->serial)) > 0;
 }
 
 /* Without @g, queues node records. */

@@ -9,8 +9,8 @@
 
 /* Each known PE has a slot, with room for some that have left. A set of PEs is a bit mask. */
 constexpr int SLOTS = 2 * MAX_PES;
-constexpr int SELF = 0;
-constexpr int NO_SLOT = -1;
+enum { NO_SLOT = -1, SELF };
+
 constexpr int VLANS_SIZE = 48;
 
 struct version {
@@ -104,7 +104,7 @@ struct topology {
 	u32 shortest_only;		/* this and the rest are flags; memcmp() wants no padding */
 	u32 booting;
 	u32 resyncing;
-	u32 rejoining;			/* the partition has changed, and not all PEs have settled */
+	u32 rejoining;			/* the partition has changed and has yet to settle */
 	u32 restart_grace;		/* requests to the last mclagd may yet be repeated */
 };
 

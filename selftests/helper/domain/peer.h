@@ -76,9 +76,17 @@ struct peer {
 	u8 notices[MSG_MAX];
 };
 
-#define for_each_peer_below(peer, d, limit)						\
-	for (typeof(&(d)->peers[0]) peer = (d)->peers; (peer) < (d)->peers + (limit); (peer)++)	\
-		if (!(peer)->config.id) {} else
+/* The first entry from @peer on that is in use. */
+static inline struct peer *next_peer(const struct peer *peer, const struct peer *end)
+{
+	while (peer < end && !peer->config.id)
+		peer++;
+	return peer < end ? (struct peer *)peer : nullptr;
+}
+
+#define for_each_peer_below(it, d, limit)					\
+	for (struct peer *(it) = next_peer((d)->peers, (d)->peers + (limit));	\
+	     (it); (it) = next_peer((it) + 1, (d)->peers + (limit)))
 #define for_each_peer(peer, d)	for_each_peer_below(peer, d, MAX_PEERS)
 #define for_each_icl(peer, d)	for_each_peer_below(peer, d, MAX_ICLS)
 

@@ -77,7 +77,8 @@ void node_get(struct reader *r, struct node_record *node)
 {
 	u8 n_links;
 
-	get_flags(r, &node->settled, &node->ineligible, &node->drained, &node->duplicate, &node->split);
+	get_flags(r, &node->settled, &node->ineligible, &node->drained, &node->duplicate,
+		  &node->split);
 	node->priority = get_u32(r);
 	get_bytes(r, node->system_mac, ETH_ALEN);
 	node->hop_limit = get_u8(r);

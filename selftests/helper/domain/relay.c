@@ -109,7 +109,8 @@ static bool path_ask_next(struct domain *d, struct group *g, struct relay *r)
 	for (u32 i = 0; i < g->config.n_paths; i++) {
 		int l = link_find(d, g->config.path[i]);
 
-		if (l == NO_LINK || l == r->up || (r->tried & BIT(l)) || !peer_is_usable(&d->peers[l]))
+		if (l == NO_LINK || l == r->up || (r->tried & BIT(l)) ||
+		    !peer_is_usable(&d->peers[l]))
 			continue;
 		if (r->hops >= d->config.hop_limit) {
 			r->status = STATUS_HOP_LIMIT_EXCEEDED;

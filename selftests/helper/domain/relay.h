@@ -49,6 +49,8 @@ struct relay {
 	u64 incarnation;		/* ... and from which of the originator's processes */
 };
 
+SLIST_HEAD(relay_list, relay);
+
 /* This PE as an originator. */
 struct origination {
 	struct relay relay;

@@ -8,7 +8,7 @@
 
 constexpr u8 KEEPALIVE_VERSION = 1;
 constexpr u8 HAS_UNCONNECTED = BIT(0);
-constexpr u16 THROUGH = 0;		/* between two group ids: and all that lie between */
+enum { THROUGH };	/* in place of a group id: all those between the last and the next */
 
 /* The header, the PEs, and at worst two octets for each group. */
 static_assert(11 + 4 * SLOTS + 2 * MCLAG_MAX_GROUPS <= BACKUP_MAX);
@@ -132,7 +132,8 @@ static void mark_groups(struct domain *d, const struct topology *t, struct parti
 
 		for (struct partition *p = others; p < others + count; p++)
 			if (forwards(p, g->id) && role != SPLIT_OTHER_WINS)
-				role = other_wins(d, t, p) ? SPLIT_OTHER_WINS : SPLIT_OTHER_FORWARDS;
+				role = other_wins(d, t, p) ? SPLIT_OTHER_WINS :
+							     SPLIT_OTHER_FORWARDS;
 		if (role != g->split)
 			group_touch(d, g);
 		g->split = role;

@@ -186,7 +186,8 @@ void tree_update(struct domain *d, u32 connected)
 	for (int i = 0; i < count; i++) {
 		const struct pe *pe = &d->pes[sorted[i]];
 
-		d->tree_digest = mix(mix(mix(d->tree_digest, pe->node.id), pe->version.incarnation), pe->node.links_version);
+		d->tree_digest = mix(mix(mix(d->tree_digest, pe->node.id), pe->version.incarnation),
+				     pe->node.links_version);
 	}
 	d->tree_digest |= 1;
 	for (int i = 0; i < count; i++)

@@ -113,7 +113,7 @@ static void on_datagrams(evutil_socket_t fd, short what, void *arg)
 	struct udp_path path;
 	ssize_t len;
 
-	for (int i = 0; i < UDP_BATCH && (len = udp_receive(fd, &path, data, sizeof(data))) >= 0; i++)
+	for (int n = UDP_BATCH; n && (len = udp_receive(fd, &path, data, sizeof(data))) >= 0; n--)
 		iccp->refused += !accept_datagram(iccp, READER(data, len), path.device);
 }
 

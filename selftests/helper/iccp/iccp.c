@@ -47,7 +47,7 @@ static void on_hellos(evutil_socket_t fd, short what, void *iccp)
 	u8 data[PDU_MAX];
 	ssize_t len;
 
-	for (int i = 0; i < UDP_BATCH && (len = udp_receive(fd, &path, data, sizeof(data))) >= 0; i++)
+	for (int n = UDP_BATCH; n && (len = udp_receive(fd, &path, data, sizeof(data))) >= 0; n--)
 		receive_hello(iccp, path.remote, READER(data, len));
 }
 

@@ -7,7 +7,7 @@ constexpr int GROUP_TLV = 1;
 constexpr int GROUP_TLV_LEN = 4;
 
 /* The longest is a Failover-Response, which has a Status octet. */
-static_assert(RELAY_MSG_MAX == RELAY_HEADER + 1 + TLV_HEADER_LEN + GROUP_TLV_LEN);
+static_assert(RELAY_HEADER + sizeof(u8) + TLV_HEADER_LEN + GROUP_TLV_LEN == RELAY_MSG_MAX);
 
 static size_t length_of(enum relay_type type)
 {

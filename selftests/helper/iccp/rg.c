@@ -42,7 +42,7 @@ static void nak_in_rg(struct session *s, u32 rg, enum status_code status,
 }
 
 void rg_nak(struct session *s, enum status_code status, const struct message *about,
-	      struct reader echo)
+	    struct reader echo)
 {
 	nak_in_rg(s, rg_id(s), status, about, echo);
 }

@@ -123,7 +123,8 @@ void input_charge(struct session *s)
 
 static bool must_pause(struct session *s)
 {
-	u64 level = bucket_level(&s->rate_us, s->now * 1000), burst = RATE_BURST * message_cost_us(s);
+	u64 level = bucket_level(&s->rate_us, s->now * 1000);
+	u64 burst = RATE_BURST * message_cost_us(s);
 
 	if (level <= burst)
 		return false;

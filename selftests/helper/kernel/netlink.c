@@ -68,7 +68,7 @@ static int verdict(struct nl *nl, const struct nlmsghdr *nlh)
 
 int nl_talk(struct nl *nl, nl_handler *handler, void *ctx)
 {
-	alignas(struct nlmsghdr) char buffer[NL_BUFFER_SIZE];
+	[[gnu::aligned(NLMSG_ALIGNTO)]] char buffer[NL_BUFFER_SIZE];
 	const struct nlmsghdr *nlh = (struct nlmsghdr *)nl->request;
 	bool interrupted = false;
 
@@ -96,7 +96,7 @@ int nl_talk(struct nl *nl, nl_handler *handler, void *ctx)
 
 int nl_events(struct nl *nl, unsigned int limit, nl_handler *handler, void *ctx)
 {
-	alignas(struct nlmsghdr) char buffer[NL_BUFFER_SIZE];
+	[[gnu::aligned(NLMSG_ALIGNTO)]] char buffer[NL_BUFFER_SIZE];
 	int fd = mnl_socket_get_fd(nl->socket);
 
 	while (limit--) {

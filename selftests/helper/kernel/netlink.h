@@ -14,7 +14,7 @@ struct nl {
 	struct mnl_socket *socket;
 	u32 seq;
 	char error[128];	/* why the last call failed */
-	alignas(struct nlmsghdr) char request[1024];
+	u32 request[256];
 };
 
 /* Attributes by type; those from NL_ATTRS up are left out. */

@@ -62,7 +62,7 @@ void macs_fdb(struct macs *m, const struct fdb_entry *entry)
 	if (!m->dumped && is_ours(entry->kind))
 		adopt(m, mac, entry);
 
-	/* An idle entry on another port is our own write, made just before the address moved here. */
+	/* An idle entry on another port is our own write, from before the address moved here. */
 	if (is_heard(entry))
 		claim_here(m, mac, entry);
 	else if (entry->kind != FDB_IDLE || entry->port == mac->heard_on)

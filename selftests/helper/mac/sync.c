@@ -11,7 +11,7 @@ constexpr int VID_MAX = 4094;
 constexpr u64 MULTICAST_BIT = 0x010000000000;
 constexpr int MESSAGES_PER_RUN = 8;
 
-static_assert(RECORD_LEN == sizeof(u64) + sizeof(u16) + sizeof(u32) + STAMP_LEN);
+static_assert(STAMP_LEN + sizeof(u64) + sizeof(u16) + sizeof(u32) == RECORD_LEN);
 
 enum sync_type : u8 {
 	SYNC_CLAIMS = 1,

@@ -14,12 +14,15 @@ constexpr u64 STAMP_MAX = (1ULL << 47) - 1;
  * always later than any claim known then: a move wins whatever the clocks say,
  * and a claim that was slow to arrive does not undo it. 0 is no claim.
  */
-struct [[gnu::packed]] claim {
-	u64 stamp : 47;
-	u64 stale : 1;	/* not repeated since its link's last sync began */
-	u64 group : 16;
+struct claim {
+	[[gnu::packed]] u64 stamp : 47;
+	[[gnu::packed]] u64 stale : 1;	/* not repeated since its link's last sync began */
+	u16 group;
 	u32 origin;
 };
+
+/* Each address has five, and there may be MAX_MACS addresses. */
+static_assert(sizeof(struct claim) == 12);
 
 struct mac {
 	RB_ENTRY(mac) entry;

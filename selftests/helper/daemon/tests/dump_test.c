@@ -25,9 +25,7 @@ void daemon_watch(struct nl *nl, event_callback_fn fn)
 }
 
 /* The mock stands in for the socket calls. Each datagram that it returns is one message. */
-static struct {
-	alignas(struct nlmsghdr) char data[256];
-} replies[64];
+static u32 replies[64][64];
 static int n_replies, n_read, n_requests;
 static u32 seq;
 
@@ -46,7 +44,7 @@ ssize_t recv(int fd, void *buffer, size_t size, int flags)
 		errno = EAGAIN;
 		return -1;
 	}
-	nlh = memcpy(buffer, replies[n_read++].data, sizeof(replies->data));
+	nlh = memcpy(buffer, replies[n_read++], sizeof(*replies));
 	nlh->nlmsg_seq = seq;
 	return nlh->nlmsg_len;
 }
@@ -58,7 +56,7 @@ ssize_t mnl_socket_recvfrom(const struct mnl_socket *socket, void *buffer, size_
 
 static struct nlmsghdr *reply(u16 type, u16 flags, const void *header, size_t len)
 {
-	struct nlmsghdr *nlh = mnl_nlmsg_put_header(replies[n_replies++].data);
+	struct nlmsghdr *nlh = mnl_nlmsg_put_header(replies[n_replies++]);
 
 	nlh->nlmsg_type = type;
 	nlh->nlmsg_flags = NLM_F_MULTI | flags;

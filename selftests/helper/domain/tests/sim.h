@@ -91,8 +91,8 @@ void iccp_send(struct iccp_peer *to, enum msg_kind kind, const void *msg, size_t
 		sim_check(relay_msg_get(READER(msg, len), &packet.msg), "a bad relay message");
 		if (packet.msg.type != LIVENESS)
 			log_event("to PE %u: type %u, group %u, origin %u, seq %u, status %u", peer,
-				packet.msg.type, packet.msg.group, packet.msg.origin,
-				packet.msg.seq, packet.msg.status);
+				  packet.msg.type, packet.msg.group, packet.msg.origin,
+				  packet.msg.seq, packet.msg.status);
 		if (sim.n_captured < SIM_CAPTURE)
 			sim.capture[sim.n_captured++] = packet;
 	}
@@ -122,7 +122,7 @@ void module_set_group(struct domain *d, struct group *g)
 
 	sim_check(settings->hold != MCLAG_HOLD_WATCHDOG, "the helper set the watchdog's hold");
 	log_event("group %u: hold %u, reach %d %d, fallback %d", group, settings->hold,
-		settings->reach[0], settings->reach[1], settings->lacp_fallback);
+		  settings->reach[0], settings->reach[1], settings->lacp_fallback);
 	pe->settings_made++;
 	pe->groups[group - 1].status.settings = *settings;
 	kernel_update_group(pe, (int)group - 1);

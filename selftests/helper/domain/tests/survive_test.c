@@ -360,7 +360,6 @@ static void drain_warns_its_peers(void **state)
 
 static void ring_turns_round_and_stays(void **state)
 {
-
 	ring(4);
 	boot();
 	assert_int_equal(is_open(1, 2) + is_open(2, 3) + is_open(3, 4) + is_open(4, 1), 3);

@@ -33,7 +33,7 @@ static struct host *enter(int n)
 }
 
 [[gnu::format(printf, 2, 3)]]
-static void ip(int n, const char *fmt, ...)
+static void run_ip(int n, const char *fmt, ...)
 {
 	va_list args;
 	FILE *batch;
@@ -137,8 +137,8 @@ static void stop(int n)
 
 static void add_transport(int n, int peer)
 {
-	ip(n, "link add link to%d name on%d up type macvlan\naddr add 192.0.2.%d/24 dev on%d\n"
-	   "link set to%d up\n", peer, peer, n, peer, peer);
+	run_ip(n, "link add link to%d name on%d up type macvlan\naddr add 192.0.2.%d/24 dev on%d\n"
+	       "link set to%d up\n", peer, peer, n, peer, peer);
 }
 
 static int setup(void **state)
@@ -156,17 +156,17 @@ static int setup(void **state)
 		sysctl = must(fopen("/proc/sys/net/ipv4/conf/all/arp_ignore", "w"));
 		fputs("1", sysctl);
 		assert_int_equal(fclose(sysctl), 0);
-		ip(n, "link set lo up\n");
+		run_ip(n, "link set lo up\n");
 	}
 	pe_add_peer(&hosts[2].pe, 3);
 	for (int n = 1; n <= PES; n += 2) {
-		ip(2, "link add to%d type veth peer to2 netns /proc/self/fd/%d\n", n,
-		   hosts[n].netns);
+		run_ip(2, "link add to%d type veth peer to2 netns /proc/self/fd/%d\n", n,
+		       hosts[n].netns);
 		add_transport(n, 2);
 		add_transport(2, n);
 	}
 	for (int n = 1; n <= 2; n++) {
-		ip(n, "addr add 198.51.100.%d/24 dev to%d\n", n, 3 - n);
+		run_ip(n, "addr add 198.51.100.%d/24 dev to%d\n", n, 3 - n);
 		hosts[n].pe.config.peers->backup_address.s_addr = htonl(0xC6336400 + 3 - n);
 	}
 	for (int n = 1; n <= PES; n++)
@@ -235,12 +235,12 @@ static void a_stale_connection_is_replaced(void **state)
 	for (int n = 1; n <= 2; n++) {
 		int fd = event_get_fd(hosts[n].peers[3 - n]->readable);
 
-		ip(n, "link set on%d down\n", 3 - n);
+		run_ip(n, "link set on%d down\n", 3 - n);
 		assert_int_equal(setsockopt(fd, SOL_SOCKET, SO_LINGER, &drop, sizeof(drop)), 0);
 		iccp_reset(hosts[n].peers[3 - n], "test");
 		idle(100);
 		assert_true(status(3 - n, n).up);
-		ip(n, "link set on%d up\n", 3 - n);
+		run_ip(n, "link set on%d up\n", 3 - n);
 		within(1500, all_up());
 	}
 }
@@ -254,7 +254,7 @@ static void reload_restarts_only_what_changed(void **state)
 	configure(3);
 	configure(2);
 	within(5000, strstr(status(3, 2).last_error, "cannot send from 192.0.2.33"));
-	ip(3, "addr add 192.0.2.33/24 dev on2\n");
+	run_ip(3, "addr add 192.0.2.33/24 dev on2\n");
 	within(1500, all_up());
 	assert_int_equal(hosts[1].pe.downs, 0);
 	assert_int_equal(hosts[2].pe.downs, 1);
@@ -284,7 +284,7 @@ static void strangers_and_forged_hellos_do_no_harm(void **state)
 	int udp, tcp;
 	char octet;
 
-	ip(2, "addr add 192.0.2.99/32 dev on1\n");
+	run_ip(2, "addr add 192.0.2.99/32 dev on1\n");
 	path.device = (int)if_nametoindex("on1");
 	udp = udp_open(0);
 	tcp = tcp_connect(&stranger, path.remote, path.device);
