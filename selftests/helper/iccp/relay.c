@@ -39,10 +39,9 @@ bool relay_msg_get(struct reader r, struct relay_msg *m)
 {
 	size_t len = r.left;
 
-	*m = (struct relay_msg){};
 	if (get_u8(&r) != RELAY_VERSION)
 		return false;
-	m->type = get_u8(&r);
+	*m = (struct relay_msg){ .type = get_u8(&r) };
 	if (m->type < FAILOVER_REQUEST || m->type > REVERT_RESPONSE || get_u16(&r) != len ||
 	    len != length_of(m->type))
 		return false;

@@ -51,7 +51,7 @@ ssize_t recv(int fd, void *buffer, size_t size, int flags)
 
 ssize_t mnl_socket_recvfrom(const struct mnl_socket *socket, void *buffer, size_t size)
 {
-	return recv(-1, buffer, size, 0);
+	return recv(mnl_socket_get_fd(socket), buffer, size, 0);
 }
 
 static struct nlmsghdr *reply(u16 type, u16 flags, const void *header, size_t len)
