@@ -11,7 +11,7 @@
 
 constexpr int NAME_SIZE = 32;
 constexpr int KEY_MAX = 256;
-constexpr int LACP_NODES = 2048;	/* ids must differ modulo this */
+constexpr int LACP_NODES = MCLAG_MAX_LACP_NODE + 1;	/* ids must differ modulo this */
 
 /* What an ICCP Application Data TLV carries. */
 enum msg_kind : u8 {

@@ -374,6 +374,7 @@ static inline void sim_power_off(u32 id)
 	for (int g = 0; g < sim.n_groups; g++) {
 		pe->groups[g].status = (struct group_status){};
 		pe->groups[g].fsm = (struct mclag_fsm){};
+		pe->groups[g].told_dead_ends = 0;
 	}
 	sim_kill(id);
 	pe->powered = false;

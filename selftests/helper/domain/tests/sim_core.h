@@ -10,7 +10,7 @@
 constexpr int SIM_EVENTS = 65536;
 constexpr int SIM_CAPTURE = 8192;
 constexpr int LACP_DELAY_MS = 500;
-constexpr int ICL_HOLD_MS = 1000;
+constexpr int ICL_HOLD_MS = MCLAG_DEFAULT_HOLD_TIME;
 constexpr int LEASE_MS = 1000;
 
 enum event_type {
@@ -70,6 +70,8 @@ struct sim_group {
 	bool changed;
 	u64 in_service_at;
 	struct mclag_fsm fsm;
+	u32 told_dead_ends;		/* a bit for each ICL */
+	u32 heard_dead_ends;
 };
 
 struct sim_pe {

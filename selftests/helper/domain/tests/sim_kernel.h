@@ -41,11 +41,15 @@ static inline bool icl_works(const struct sim_icl *icl)
 	return !icl->wire->cut && icl->status.exists && icl->far->status.exists;
 }
 
-static inline enum mclag_grade grade_of(const struct sim_icl *icl, bool reach)
+static inline enum mclag_grade grade_of(const struct sim_pe *pe, int g, const struct sim_icl *icl,
+					bool reach)
 {
-	if (!icl->status.alive)
-		return icl_works(icl) ? MCLAG_GRADE_SILENT : MCLAG_GRADE_DOWN;
-	return reach ? MCLAG_GRADE_REACHES : MCLAG_GRADE_NO_REACH;
+	return mclag_grade_path(&(struct mclag_path_view){
+		.takes_marks = icl->status.alive || icl_works(icl),
+		.alive = icl->status.alive,
+		.dead_end = pe->groups[g].heard_dead_ends & BIT(icl - pe->icls),
+		.reach = reach,
+	});
 }
 
 /* Returns the ICL that @view grades. */
@@ -59,7 +63,7 @@ static inline struct sim_icl *view_group(struct sim_pe *pe, int g, const struct 
 	*view = (struct mclag_view){ .working = status->in_service, .min_links = 1 };
 	for (u32 i = 0; i < config->n_paths; i++) {
 		struct sim_icl *icl = icl_to(pe, config->path[i]);
-		enum mclag_grade grade = grade_of(icl, status->settings.reach[i]);
+		enum mclag_grade grade = grade_of(pe, g, icl, status->settings.reach[i]);
 
 		if (icl != came_in && grade > view->icl) {
 			view->icl = grade;
@@ -67,6 +71,29 @@ static inline struct sim_icl *view_group(struct sim_pe *pe, int g, const struct 
 		}
 	}
 	return best;
+}
+
+/* A change reaches the module at the far end a moment later. */
+static inline void exchange_dead_ends(struct sim_pe *pe, int g)
+{
+	struct sim_group *group = &pe->groups[g];
+	struct mclag_view onward;
+
+	group->heard_dead_ends = 0;
+	for (int i = 0; i < pe->n_icls; i++) {
+		const struct sim_icl *icl = &pe->icls[i];
+
+		if (icl->peer->groups[g].told_dead_ends & BIT(icl->far - icl->peer->icls))
+			group->heard_dead_ends |= icl_works(icl) ? BIT(i) : 0;
+	}
+	for (int i = 0; i < pe->n_icls; i++) {
+		view_group(pe, g, &pe->icls[i], &onward);
+		if (mclag_is_dead_end(onward.working, onward.icl) ==
+		    (bool)(group->told_dead_ends & BIT(i)))
+			continue;
+		group->told_dead_ends ^= BIT(i);
+		schedule(sim.now + 1, EV_MEMBER, pe->icls[i].peer, g);
+	}
 }
 
 static inline void step_membership(struct sim_pe *pe, int g)
@@ -95,6 +122,7 @@ static inline void kernel_update_group(struct sim_pe *pe, int g)
 	status->in_service = serves;
 	status->ready = serves || (group->member_up && sim.ce_speaks_lacp);
 	status->no_partner = group->member_up && !sim.ce_speaks_lacp;
+	exchange_dead_ends(pe, g);
 	step_membership(pe, g);
 	status->bond = group->bond;
 	if (!group->member_up || !sim.ce_speaks_lacp)
@@ -113,10 +141,7 @@ static inline u64 sim_rank(const struct sim_pe *pe)
 
 static inline void watchdog(struct sim_pe *pe, const struct sim_icl *icl)
 {
-	u32 flags = icl->status.peer_flags;
-
-	if (!(flags & MCLAG_BEAT_FORWARDING) ||
-	    (!(flags & MCLAG_BEAT_ATTENDED) && sim_rank(icl->peer) > sim_rank(pe)))
+	if (!mclag_loses_split(icl->status.peer_flags, sim_rank(icl->peer), sim_rank(pe)))
 		return;
 	log_event("the kernel holds every member");
 	for (int g = 0; g < sim.n_groups; g++) {
