@@ -73,13 +73,13 @@ static bool parse_pe_id(struct loader *l, const struct key *key, const char *tex
 {
 	const u32 *id = field;
 
-	return parse_number(l, key, text, field) && claim(l, "PE id %u", *id) &&
-	       claim(l, "LACP node %u (the id modulo %u)", *id % LACP_NODES, LACP_NODES);
+	return parse_number(l, key, text, field) && use_once(l, "PE id %u", *id) &&
+	       use_once(l, "LACP node %u (the id modulo %u)", *id % LACP_NODES, LACP_NODES);
 }
 
 static bool parse_tlv_type(struct loader *l, const struct key *key, const char *text, void *field)
 {
-	return parse_number(l, key, text, field) && claim(l, "TLV type 0x%04X", *(u32 *)field);
+	return parse_number(l, key, text, field) && use_once(l, "TLV type 0x%04X", *(u32 *)field);
 }
 
 static bool parse_bool(struct loader *l, const struct key *key, const char *text, void *field)
@@ -117,7 +117,7 @@ static bool parse_address(struct loader *l, const struct key *key, const char *t
 		return fail(l, "'%s' is not a bare IPv4 address, as in 192.0.2.1", text);
 	if (!octets[0] || octets[0] >= 224)
 		return fail(l, "%s is not a unicast address", text);
-	return claim(l, "address %s", text);
+	return use_once(l, "address %s", text);
 }
 
 static bool parse_mac(struct loader *l, const struct key *key, const char *text, void *field)
@@ -154,7 +154,7 @@ static bool parse_name(struct loader *l, const struct key *key, const char *text
 
 static bool parse_device(struct loader *l, const struct key *key, const char *text, void *field)
 {
-	return copy_word(l, text, field, IFNAMSIZ, "\"'#;,/:") && claim(l, "device %s", text);
+	return copy_word(l, text, field, IFNAMSIZ, "\"'#;,/:") && use_once(l, "device %s", text);
 }
 
 /* For a value that can be judged only when the whole file has been read. */
@@ -222,7 +222,7 @@ static bool node_open(struct loader *l, const char *label)
 {
 	l->object = l->config;
 	l->key_file.line = l->line;
-	return *label ? fail(l, "[node] takes no name") : claim(l, "[node]");
+	return *label ? fail(l, "[node] takes no name") : use_once(l, "[node]");
 }
 
 static bool peer_open(struct loader *l, const char *label)
@@ -240,7 +240,7 @@ static bool peer_open(struct loader *l, const char *label)
 	l->object = peer;
 	for (size_t i = 0; i < NAME_SIZE; i++)
 		folded[i] = (char)tolower(peer->name[i]);
-	return claim(l, "[peer %s]", folded);
+	return use_once(l, "[peer %s]", folded);
 }
 
 static bool peer_check(struct loader *l)
@@ -271,7 +271,7 @@ static bool group_open(struct loader *l, const char *label)
 	if (!parse_number(l, &id, label, &group->id))
 		return false;
 	l->key = nullptr;
-	return claim(l, "[group %u]", group->id);
+	return use_once(l, "[group %u]", group->id);
 }
 
 static const struct section sections[] = {

@@ -28,7 +28,7 @@ struct loader {
 	void *object;			/* that its keys fill in */
 	u32 given;			/* a bit for each of its keys */
 
-	void *claims;			/* tsearch() tree of what must be unique */
+	void *uses;			/* tsearch() tree of what must be unique */
 	unsigned int plain_line;	/* of an "encap = none" */
 	struct deferred key_file;
 	struct deferred paths[MCLAG_MAX_GROUPS];
@@ -36,7 +36,7 @@ struct loader {
 
 /* parse.c */
 [[gnu::format(printf, 2, 3)]] bool fail(struct loader *l, const char *fmt, ...);
-[[gnu::format(printf, 2, 3)]] bool claim(struct loader *l, const char *fmt, ...);
+[[gnu::format(printf, 2, 3)]] bool use_once(struct loader *l, const char *fmt, ...);
 char *trim(char *text);
 
 /* keys.c */

@@ -10,7 +10,7 @@
 constexpr int LINE_SIZE = 4096;
 constexpr int SETTING_MAX = 197;
 
-struct claim {
+struct use {
 	char what[64];
 	unsigned int line;
 };
@@ -27,16 +27,16 @@ bool fail(struct loader *l, const char *fmt, ...)
 	return false;
 }
 
-static int compare_claims(const void *a, const void *b)
+static int compare_uses(const void *a, const void *b)
 {
-	return strcmp(((const struct claim *)a)->what, ((const struct claim *)b)->what);
+	return strcmp(((const struct use *)a)->what, ((const struct use *)b)->what);
 }
 
-/* Fails if the same words were claimed before. */
-bool claim(struct loader *l, const char *fmt, ...)
+/* Fails if the same words were used before. */
+bool use_once(struct loader *l, const char *fmt, ...)
 {
-	struct claim *new = zalloc(sizeof(*new));
-	struct claim **first;
+	struct use *new = zalloc(sizeof(*new));
+	struct use **first;
 	va_list args;
 
 	va_start(args, fmt);
@@ -44,7 +44,7 @@ bool claim(struct loader *l, const char *fmt, ...)
 	va_end(args);
 	new->line = l->line;
 
-	first = must(tsearch(new, &l->claims, compare_claims));
+	first = must(tsearch(new, &l->uses, compare_uses));
 	if (*first == new)
 		return true;
 	free(new);
@@ -225,7 +225,7 @@ struct config *config_load(const char *path, char *error, size_t size)
 	for (size_t i = 0; i < ARRAY_SIZE(l->paths); i++)
 		free(l->paths[i].text);
 	free(l->key_file.text);
-	tdestroy(l->claims, free);
+	tdestroy(l->uses, free);
 	free(l);
 	fclose(file);
 	return config;

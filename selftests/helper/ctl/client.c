@@ -2,12 +2,12 @@
 /* Asks the mclagd of this network namespace. */
 #include "ctl/ctl.h"
 
-/* One that is stopped still accepts connections. */
-constexpr int PATIENCE_SECONDS = 5;
+/* A mclagd that is hung or suspended still accepts connections. */
+constexpr int TIMEOUT_SECONDS = 5;
 
 FILE *daemon_open(enum request request)
 {
-	struct timeval patience = { .tv_sec = PATIENCE_SECONDS };
+	struct timeval timeout = { .tv_sec = TIMEOUT_SECONDS };
 	int fd = socket(AF_UNIX, SOCK_STREAM, 0);
 	struct sockaddr_un address;
 	char line[REQUEST_MAX];
@@ -17,8 +17,8 @@ FILE *daemon_open(enum request request)
 	len = snprintf(line, sizeof(line), "%s\n", request_names[request]);
 	if (fd < 0)
 		err(HEALTH_UNKNOWN, "socket");
-	setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof(patience));
-	setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof(patience));
+	setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof(timeout));
+	setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof(timeout));
 	if (connect(fd, (struct sockaddr *)&address, sizeof(address))) {
 		if (errno == EACCES)
 			warnx("mclagd answers only root");

@@ -47,7 +47,7 @@ static bool has(const struct json_object *object, const char *key, const char *v
 	return !strcmp(json_str(object, key), value);
 }
 
-/* A path is kept for a while after frames have left it. */
+/* The relay keeps its path for the revert hold, after frames have stopped using it. */
 bool is_redirected(const struct json_object *group)
 {
 	return json_length(json_get(group, "path")) > 1 && !has(group, "icl_state", "standby");

@@ -146,7 +146,9 @@ static void on_port(struct device *device, const struct nl_attrs *link)
 	announce(device);
 }
 
-/* A port loses its entries as it leaves, and bonds silently lose it as their backup. */
+/* A port that leaves the bridge loses its FDB entries. An ICL also stops being the
+ * bonds' backup port, and no event says so.
+ */
 static void changes_master(const struct device *device)
 {
 	if (device->group || icl_by_index(device->ifindex))

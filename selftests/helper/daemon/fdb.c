@@ -9,7 +9,7 @@
 #include "daemon/daemon.h"
 
 constexpr int EVENTS_PER_TURN = 512;
-constexpr int DUMPS_PER_TURN = 1;	/* datagrams, each many walks of the table */
+constexpr int DUMPS_PER_TURN = 1;	/* datagrams; the kernel walks the FDB for each */
 constexpr int REDUMP_MS = 30000;	/* after a dump that may have skipped entries */
 constexpr int RETRY_MS = 1000;		/* after one that failed */
 constexpr int REQUEST_ROOM = 128;
@@ -140,7 +140,7 @@ static void on_neighbour(const struct nlmsghdr *nlh, void *ctx)
 		return;
 	nl_parse(nlh, sizeof(*header), &attrs);
 
-	/* Either kind of bridge also keeps entries that it never looks up. */
+	/* A VLAN-aware bridge never uses its entries without a VLAN, and the reverse. */
 	if (nl_uint(attrs.at[NDA_MASTER]) == (u32)bridge.ifindex && attrs.at[NDA_CACHEINFO] &&
 	    !!attrs.at[NDA_VLAN] == bridge.vlan_filtering)
 		take_entry(nlh, &attrs);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Targeted Hellos, and when to connect. Hellos carry no authentication, so
- * they only ever hasten a session: none of this can end one.
+ * they may start a session, but never end one.
  */
 #ifndef MCLAG_DISCOVERY_H
 #define MCLAG_DISCOVERY_H

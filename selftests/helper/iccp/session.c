@@ -138,7 +138,7 @@ static void receive_pdu(struct session *s, struct reader pdu)
 	u64 ldp_id = get_uint(&pdu, 6);
 	struct message msg;
 
-	/* TCP MD5 vouches for the sender; the Hello that names it may be forged. */
+	/* Take the id from the connection, which has TCP MD5. A Hello could be forged. */
 	if (s->ldp == LDP_INITIALIZED)
 		s->peer_ldp_id = ldp_id;
 	if (ldp_id != s->peer_ldp_id) {

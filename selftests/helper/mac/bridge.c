@@ -90,7 +90,7 @@ void macs_retry(struct macs *m)
 		mac_enqueue(m, mac, MAC_LOCAL);
 }
 
-/* A stale claim to another place would otherwise outlive the one that beat it. */
+/* Drops our claim, and stale ones, to other places. They would win once the newest aged out. */
 static void drop_beaten(struct macs *m, struct mac *mac, int newest)
 {
 	u16 group = mac->claims[newest].group;

@@ -21,7 +21,7 @@ enum fdb_kind {
 	FDB_IDLE,	/* ours: it never ages, and the bridge says when it hears it */
 	FDB_HEARD,	/* ours, and heard within the ageing time */
 	FDB_PINNED,	/* the operator's, or the bridge's own: never touched */
-	FDB_PRIVATE,	/* the same, and no business of other PEs */
+	FDB_PRIVATE,	/* the same, and not synced to other PEs */
 };
 
 struct fdb_entry {
@@ -31,7 +31,7 @@ struct fdb_entry {
 	u16 group;	/* whose bond @port is, or 0 */
 	int icl;	/* whose ICL @port is, or MAC_LOCAL */
 	u64 heard;	/* on the wall clock */
-	bool dumped;	/* it is no news, so it may be older than a peer's claim */
+	bool dumped;	/* from a dump, so it may be older than a peer's claim */
 };
 
 enum mac_link {

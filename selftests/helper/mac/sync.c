@@ -171,7 +171,7 @@ static bool send_claims(struct macs *m, int icl)
 	return w.len > 1;
 }
 
-/* Held members wait for this. Any sooner, and the bridge would flood the CE's frames. */
+/* Held members wait for this. Released any sooner, they would have the CE's frames flooded. */
 static void announce_written(struct macs *m, int icl)
 {
 	struct mac_peer *peer = &m->peers[icl];
@@ -182,7 +182,7 @@ static void announce_written(struct macs *m, int icl)
 	m->ops->synced(m->ctx, icl);
 }
 
-/* Not at the first free entry: each try costs a whole table. */
+/* Waits until there is plenty of room, because each try transfers whole tables. */
 static void recover_from_overflow(struct macs *m)
 {
 	if (!m->overflowed || macs_count(m) > MAX_MACS - MAX_MACS / 8)
