@@ -32,20 +32,21 @@ static void read_partner(struct bond_facts *bond, const struct nl_attrs *member)
 					ETH_ALEN) != 0;
 }
 
-/* Returns whether the member has carrier and is free to work, but does not yet. */
+/* Returns whether the member is cabled to a CE and free to work, but does not yet. */
 static bool read_member(struct group *g, struct group_status *status, const struct nl_attrs *member)
 {
 	enum mclag_member_state state = nl_uint(member->at[MCLAG_A_MEMBER_STATE]);
-	bool carrier = state != MCLAG_MEMBER_STATE_NO_CARRIER, works = member_works(state);
+	bool cabled = state != MCLAG_MEMBER_STATE_NO_CARRIER && state != MCLAG_MEMBER_STATE_LOOPED;
+	bool works = member_works(state);
 
 	status->in_service += works;
-	status->ready += carrier && state != MCLAG_MEMBER_STATE_NO_PARTNER;
+	status->ready += cabled && state != MCLAG_MEMBER_STATE_NO_PARTNER;
 	status->no_partner |= state == MCLAG_MEMBER_STATE_NO_PARTNER ||
 			      state == MCLAG_MEMBER_STATE_FALLBACK;
 	g->dev.ce_sends |= works ||
 			   nl_uint(member->at[MCLAG_A_MEMBER_PARTNER_STATE]) & LACP_DISTRIBUTING;
 	read_partner(&status->bond, member);
-	return carrier && !works && state != MCLAG_MEMBER_STATE_HELD && !status->settings.hold;
+	return cabled && !works && state != MCLAG_MEMBER_STATE_HELD && !status->settings.hold;
 }
 
 static void read_path(const struct group *g, struct group_status *status,
