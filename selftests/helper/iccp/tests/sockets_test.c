@@ -206,10 +206,10 @@ static void a_paused_reader_resumes(void **state)
 {
 	const int total = RATE_BURST + 10000;
 
-	/* Start in debt, so that even a slow machine reaches the limit. */
-	hosts[2].peers[1]->session.rate_us.empty_at = now_ms() * 1000 + RATE_BURST * 100;
 	for (int i = 0; i < total; i++)
 		iccp_send(hosts[1].peers[2], MSG_NOTICE, "1234", 4);
+	/* Start in debt, so that even a slow machine reaches the limit. */
+	hosts[2].peers[1]->session.rate_us.empty_at = now_ms() * 1000 + RATE_BURST * 100;
 	within(10000, hosts[2].pe.received == total);
 	assert_true(status(2, 1).counters.rate_limited);
 }
