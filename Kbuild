@@ -2,11 +2,11 @@
 
 include $(src)/mclag/compat.mk
 
-subdir-ccflags-y += -I$(src)/include/uapi -I$(src)/mclag
+subdir-ccflags-y += -I$(src)/include -I$(src)/include/uapi -I$(src)/mclag
 
 mclag-parts := $(addprefix mclag/, bridge check events fence fsm gateway group heartbeat \
-	icl lacp link mark member monitor netlink path promisc recheck report rx settings \
-	standin tx watchdog)
+	icl lacp link mark member monitor netlink netlink-gen path promisc recheck report rx \
+	settings standin tx watchdog)
 
 obj-m += mclag.o
 mclag-y := mclag/main.o

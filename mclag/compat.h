@@ -4,7 +4,7 @@
 #define MCLAG_COMPAT_H
 
 #include <linux/netdevice.h>
-#include <linux/netlink.h>
+#include <net/netlink.h>
 
 #if !IS_ENABLED(CONFIG_NETFILTER_INGRESS) || !IS_ENABLED(CONFIG_NETFILTER_EGRESS) || \
 	!IS_ENABLED(CONFIG_NETFILTER_FAMILY_BRIDGE) || !IS_ENABLED(CONFIG_NET_SWITCHDEV)
@@ -60,6 +60,13 @@ static int name(struct net *net, struct net_device *dev, struct nlattr *tb[],	\
 #define bond_is_lacp_strict(bond)	((bond)->params.lacp_strict)
 #else
 #define bond_is_lacp_strict(bond)	false
+#endif
+
+#ifndef HAVE_NLA_UINT
+/* In kernels of that age, a policy's range is not const. */
+#undef NLA_POLICY_FULL_RANGE
+#define NLA_POLICY_FULL_RANGE(tp, _range) \
+	{ .type = (tp), .validation_type = NLA_VALIDATE_RANGE_PTR, .range = (void *)(_range) }
 #endif
 
 #ifndef NL_SET_ERR_MSG_FMT_MOD

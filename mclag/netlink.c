@@ -10,39 +10,6 @@
 #include "report.h"
 #include "standin.h"
 
-static const struct nla_policy path_policy[MCLAG_A_PATH_REACH + 1] = {
-	[MCLAG_A_PATH_IFINDEX] = { .type = NLA_U32 },
-	[MCLAG_A_PATH_REACH] = NLA_POLICY_MAX(NLA_U32, 1),
-};
-
-static const struct nla_policy id_policy[MCLAG_A_GROUP_ID + 1] = {
-	[MCLAG_A_GROUP_ID] = { .type = NLA_U32 },
-};
-
-static const struct nla_policy group_policy[MCLAG_A_GROUP_YIELD_FLOODS + 1] = {
-	[MCLAG_A_GROUP_ID] = { .type = NLA_U32 },
-	[MCLAG_A_GROUP_IFNAME] = { .type = NLA_NUL_STRING, .len = IFNAMSIZ - 1 },
-	[MCLAG_A_GROUP_BOND] = { .type = NLA_U32 },
-	[MCLAG_A_GROUP_PATH] = NLA_POLICY_NESTED(path_policy),
-	[MCLAG_A_GROUP_MIN_LINKS ... MCLAG_A_GROUP_HOLD] = { .type = NLA_U32 },
-	[MCLAG_A_GROUP_LACP_SYSTEM] = NLA_POLICY_ETH_ADDR,
-	[MCLAG_A_GROUP_LACP_NODE ... MCLAG_A_GROUP_YIELD_FLOODS] = { .type = NLA_U32 },
-};
-
-static const struct nla_policy icl_policy[MCLAG_A_ICL_HEARTBEAT + 1] = {
-	[MCLAG_A_ICL_IFINDEX] = { .type = NLA_U32 },
-	[MCLAG_A_ICL_ENCAP] = NLA_POLICY_MAX(NLA_U32, MCLAG_ENCAP_NONE),
-	[MCLAG_A_ICL_BLOCKED] = NLA_POLICY_MAX(NLA_U32, 1),
-	[MCLAG_A_ICL_RING] = NLA_POLICY_MAX(NLA_U32, 1),
-	[MCLAG_A_ICL_HEARTBEAT] = NLA_POLICY_MAX(NLA_U32, MCLAG_MAX_HEARTBEAT),
-};
-
-static const struct nla_policy lease_policy[MCLAG_A_LEASE_MAX + 1] = {
-	[MCLAG_A_LEASE_TIME] = { .type = NLA_U32 },
-	[MCLAG_A_LEASE_RANK] = { .type = NLA_U64 },
-	[MCLAG_A_LEASE_RIVAL] = NLA_POLICY_MAX(NLA_U32, 1),
-};
-
 static u32 attr_or(const struct nlattr *attr, u32 otherwise)
 {
 	return attr ? nla_get_u32(attr) : otherwise;
@@ -66,7 +33,7 @@ static int parse_device(struct genl_info *info, const struct nlattr *attr, const
 
 static int parse_paths(struct genl_info *info, struct mclag_path_list *list)
 {
-	struct nlattr *tb[ARRAY_SIZE(path_policy)], *attr;
+	struct nlattr *tb[ARRAY_SIZE(mclag_path_nl_policy)], *attr;
 	int err, left;
 
 	list->count = 0;
@@ -76,7 +43,8 @@ static int parse_paths(struct genl_info *info, struct mclag_path_list *list)
 		if (list->count == MCLAG_MAX_PATHS)
 			return mclag_refuse(info->extack, -E2BIG, "at most %u ICLs",
 					    MCLAG_MAX_PATHS);
-		err = nla_parse_nested(tb, ARRAY_SIZE(tb) - 1, attr, path_policy, info->extack) ?:
+		err = nla_parse_nested(tb, ARRAY_SIZE(tb) - 1, attr, mclag_path_nl_policy,
+				       info->extack) ?:
 		      parse_device(info, tb[MCLAG_A_PATH_IFINDEX], "ICL", &list->dev[list->count]);
 		if (err)
 			return err;
@@ -180,14 +148,27 @@ int mclag_request_group(struct genl_info *info, struct mclag_group **group)
 	return *group ? 0 : mclag_refuse(info->extack, -ENOENT, "there is no group %u", id);
 }
 
+int mclag_request_icl(struct genl_info *info, struct mclag_icl **icl)
+{
+	struct net_device *dev;
+	int err = parse_device(info, info->attrs[MCLAG_A_ICL_IFINDEX], "ICL", &dev);
+
+	if (err)
+		return err;
+	*icl = mclag_icl_find(mclag_pernet(dev_net(dev)), dev->ifindex);
+	return *icl ? 0 : mclag_refuse(info->extack, -ENOENT, "%s is not an ICL", dev->name);
+}
+
 /* Under RCU. -EAGAIN if the request changes the group's devices too. */
-static int group_tune(struct genl_info *info, const struct mclag_change *change)
+static int group_tune(struct genl_info *info)
 {
 	struct mclag_path_list list, old_list;
+	struct mclag_change change;
 	struct mclag_group *group;
 	int err;
 
-	err = mclag_request_group(info, &group) ?: parse_paths(info, &list);
+	err = mclag_settings_parse(info, &change) ?: mclag_request_group(info, &group) ?:
+	      parse_paths(info, &list);
 	if (err)
 		return err;
 	mclag_paths_get(group, NULL, &old_list);
@@ -195,20 +176,20 @@ static int group_tune(struct genl_info *info, const struct mclag_change *change)
 		return -EAGAIN;
 
 	mclag_paths_set_reach(group, &list);
-	mclag_group_configure(group, change);
+	mclag_group_configure(group, &change);
 	return 0;
 }
 
-static int group_rewire(struct genl_info *info, const struct mclag_change *change)
+static int group_rewire(struct genl_info *info)
 {
 	struct mclag_path_list list, old_list = {};
-	struct mclag_change undo;
+	struct mclag_change change, undo;
 	struct mclag_group *group;
 	struct net_device *bond;
 	unsigned int i;
 	int err;
 
-	err = mclag_request_group(info, &group);
+	err = mclag_settings_parse(info, &change) ?: mclag_request_group(info, &group);
 	if (err)
 		return err;
 	bond = rtnl_dereference(group->bond);
@@ -225,7 +206,7 @@ static int group_rewire(struct genl_info *info, const struct mclag_change *chang
 	/* A new bond's members must be held, if at all, from the first moment. */
 	err = info->attrs[MCLAG_A_GROUP_PATH] ? mclag_paths_set(group, &list) : 0;
 	if (!err)
-		mclag_group_try(group, change, &undo);
+		mclag_group_try(group, &change, &undo);
 	if (!err && bond != rtnl_dereference(group->bond)) {
 		err = enslave(group, bond, info->extack);
 		if (err && info->attrs[MCLAG_A_GROUP_PATH])
@@ -297,81 +278,69 @@ static int icl_set(struct genl_info *info)
 
 static int icl_del(struct genl_info *info)
 {
-	struct net_device *dev;
 	struct mclag_icl *icl;
-	int err;
+	int err = mclag_request_icl(info, &icl);
 
-	err = parse_device(info, info->attrs[MCLAG_A_ICL_IFINDEX], "ICL", &dev);
 	if (err)
 		return err;
-	icl = mclag_icl_find(mclag_pernet(dev_net(dev)), dev->ifindex);
-	if (!icl)
-		return mclag_refuse(info->extack, -ENOENT, "%s is not an ICL", dev->name);
 	if (icl->paths)
-		return mclag_refuse(info->extack, -EBUSY, "a group uses ICL %s", dev->name);
+		return mclag_refuse(info->extack, -EBUSY, "a group uses ICL %s", icl->dev->name);
 	mclag_icl_unpin(icl);
 	return 0;
 }
 
-static int explain(struct genl_info *info, int err)
+static int under_rtnl(int (*handler)(struct genl_info *info), struct genl_info *info)
 {
+	int err;
+
+	rtnl_lock();
+	err = handler(info);
+	rtnl_unlock();
 	if (err == -ENOMEM && !info->extack->_msg)
 		NL_SET_ERR_MSG_MOD(info->extack, "out of memory");
 	return err;
 }
 
-static int change_doit(struct sk_buff *skb, struct genl_info *info)
-{
-	static int (*const handlers[])(struct genl_info *info) = {
-		[MCLAG_CMD_GROUP_NEW] = group_new,
-		[MCLAG_CMD_GROUP_DEL] = group_del,
-		[MCLAG_CMD_ICL_SET] = icl_set,
-		[MCLAG_CMD_ICL_DEL] = icl_del,
-	};
-	int err;
-
-	rtnl_lock();
-	err = handlers[info->genlhdr->cmd](info);
-	rtnl_unlock();
-	return explain(info, err);
-}
-
-/* A hold or a reach bit does not wait for RTNL: a failing NIC's driver may have it. */
-static int group_set_doit(struct sk_buff *skb, struct genl_info *info)
-{
-	struct mclag_change change;
-	int err;
-
-	if (info->attrs[MCLAG_A_GROUP_IFNAME])
-		return mclag_refuse(info->extack, -EINVAL, "rename the stand-in with ip link");
-	err = mclag_settings_parse(info, &change);
-	if (err)
-		return err;
-
-	rcu_read_lock();
-	err = group_tune(info, &change);
-	rcu_read_unlock();
-	if (err != -EAGAIN)
-		return err;
-
-	rtnl_lock();
-	err = group_rewire(info, &change);
-	rtnl_unlock();
-	return explain(info, err);
-}
-
-/* Nor does the opening of a ring. */
-static int icl_set_doit(struct sk_buff *skb, struct genl_info *info)
+/* A hold, a reach bit or the opening of a ring does not wait for RTNL: a failing
+ * card's driver may have it. Only what @tune cannot do does.
+ */
+static int tune_or(int (*tune)(struct genl_info *info), int (*handler)(struct genl_info *info),
+		   struct genl_info *info)
 {
 	int err;
 
 	rcu_read_lock();
-	err = icl_tune(info);
+	err = tune(info);
 	rcu_read_unlock();
-	return err == -EAGAIN ? change_doit(skb, info) : err;
+	return err == -EAGAIN ? under_rtnl(handler, info) : err;
 }
 
-static int lease_set_doit(struct sk_buff *skb, struct genl_info *info)
+int mclag_nl_group_new_doit(struct sk_buff *skb, struct genl_info *info)
+{
+	return under_rtnl(group_new, info);
+}
+
+int mclag_nl_group_set_doit(struct sk_buff *skb, struct genl_info *info)
+{
+	return tune_or(group_tune, group_rewire, info);
+}
+
+int mclag_nl_group_del_doit(struct sk_buff *skb, struct genl_info *info)
+{
+	return under_rtnl(group_del, info);
+}
+
+int mclag_nl_icl_set_doit(struct sk_buff *skb, struct genl_info *info)
+{
+	return tune_or(icl_tune, icl_set, info);
+}
+
+int mclag_nl_icl_del_doit(struct sk_buff *skb, struct genl_info *info)
+{
+	return under_rtnl(icl_del, info);
+}
+
+int mclag_nl_lease_set_doit(struct sk_buff *skb, struct genl_info *info)
 {
 	struct nlattr **tb = info->attrs;
 
@@ -386,32 +355,8 @@ static int lease_set_doit(struct sk_buff *skb, struct genl_info *info)
 	return 0;
 }
 
-#define CHANGE_OP(command, handler, attrs, last) {				\
-	.cmd = command, .doit = handler, .policy = attrs, .maxattr = last,	\
-	.flags = GENL_UNS_ADMIN_PERM }
-
-static const struct genl_ops ops[] = {
-	{
-		.cmd = MCLAG_CMD_GROUP_GET,
-		.doit = mclag_group_get_doit,
-		.dumpit = mclag_group_get_dumpit,
-		.policy = id_policy,
-		.maxattr = MCLAG_A_GROUP_ID,
-	},
-	{
-		.cmd = MCLAG_CMD_ICL_GET,
-		.dumpit = mclag_icl_get_dumpit,
-	},
-	CHANGE_OP(MCLAG_CMD_GROUP_NEW, change_doit, group_policy, MCLAG_A_GROUP_YIELD_FLOODS),
-	CHANGE_OP(MCLAG_CMD_GROUP_SET, group_set_doit, group_policy, MCLAG_A_GROUP_YIELD_FLOODS),
-	CHANGE_OP(MCLAG_CMD_GROUP_DEL, change_doit, id_policy, MCLAG_A_GROUP_ID),
-	CHANGE_OP(MCLAG_CMD_ICL_SET, icl_set_doit, icl_policy, MCLAG_A_ICL_HEARTBEAT),
-	CHANGE_OP(MCLAG_CMD_ICL_DEL, change_doit, icl_policy, MCLAG_A_ICL_IFINDEX),
-	CHANGE_OP(MCLAG_CMD_LEASE_SET, lease_set_doit, lease_policy, MCLAG_A_LEASE_MAX),
-};
-
 static const struct genl_multicast_group multicast_groups[] = {
-	{ .name = MCLAG_MCGRP_EVENTS },
+	[MCLAG_NLGRP_EVENTS] = { .name = MCLAG_MCGRP_EVENTS },
 };
 
 struct genl_family mclag_family __ro_after_init = {
@@ -420,8 +365,8 @@ struct genl_family mclag_family __ro_after_init = {
 	.module = THIS_MODULE,
 	.netnsok = true,
 	.parallel_ops = true,
-	.ops = ops,
-	.n_ops = ARRAY_SIZE(ops),
+	.ops = mclag_nl_ops,
+	.n_ops = ARRAY_SIZE(mclag_nl_ops),
 	.mcgrps = multicast_groups,
 	.n_mcgrps = ARRAY_SIZE(multicast_groups),
 };

@@ -189,27 +189,45 @@ static int fill_icl(struct sk_buff *skb, struct mclag_icl *icl, u32 portid, u32 
 		      put_icl_counts(skb, icl) || put_icl_fault(skb, icl));
 }
 
-int mclag_group_get_doit(struct sk_buff *request, struct genl_info *info)
+static int reply(struct sk_buff *skb, struct genl_info *info, int err)
 {
-	struct mclag_group *group;
-	struct sk_buff *skb;
-	int err;
-
-	skb = genlmsg_new(GENLMSG_DEFAULT_SIZE, GFP_KERNEL);
-	if (!skb)
-		return -ENOMEM;
-	rcu_read_lock();
-	err = mclag_request_group(info, &group) ?:
-	      fill_group(skb, group, info->snd_portid, info->snd_seq, 0, MCLAG_CMD_GROUP_GET);
-	rcu_read_unlock();
-
 	if (!err)
 		return genlmsg_reply(skb, info);
 	nlmsg_free(skb);
 	return err;
 }
 
-int mclag_group_get_dumpit(struct sk_buff *skb, struct netlink_callback *cb)
+int mclag_nl_group_get_doit(struct sk_buff *request, struct genl_info *info)
+{
+	struct sk_buff *skb = genlmsg_new(GENLMSG_DEFAULT_SIZE, GFP_KERNEL);
+	struct mclag_group *group;
+	int err;
+
+	if (!skb)
+		return -ENOMEM;
+	rcu_read_lock();
+	err = mclag_request_group(info, &group) ?:
+	      fill_group(skb, group, info->snd_portid, info->snd_seq, 0, MCLAG_CMD_GROUP_GET);
+	rcu_read_unlock();
+	return reply(skb, info, err);
+}
+
+int mclag_nl_icl_get_doit(struct sk_buff *request, struct genl_info *info)
+{
+	struct sk_buff *skb = genlmsg_new(GENLMSG_DEFAULT_SIZE, GFP_KERNEL);
+	struct mclag_icl *icl;
+	int err;
+
+	if (!skb)
+		return -ENOMEM;
+	rcu_read_lock();
+	err = mclag_request_icl(info, &icl) ?:
+	      fill_icl(skb, icl, info->snd_portid, info->snd_seq, 0, MCLAG_CMD_ICL_GET);
+	rcu_read_unlock();
+	return reply(skb, info, err);
+}
+
+int mclag_nl_group_get_dumpit(struct sk_buff *skb, struct netlink_callback *cb)
 {
 	struct mclag_net *mn = mclag_pernet(sock_net(skb->sk));
 	struct mclag_group *group;
@@ -226,7 +244,7 @@ int mclag_group_get_dumpit(struct sk_buff *skb, struct netlink_callback *cb)
 	return group && !skb->len ? -EMSGSIZE : skb->len;
 }
 
-int mclag_icl_get_dumpit(struct sk_buff *skb, struct netlink_callback *cb)
+int mclag_nl_icl_get_dumpit(struct sk_buff *skb, struct netlink_callback *cb)
 {
 	struct mclag_icl *icl;
 	long position = 0;
@@ -249,9 +267,9 @@ static void broadcast(struct net *net, struct sk_buff *skb, int err)
 {
 	if (err) {
 		nlmsg_free(skb);
-		genl_set_err(&mclag_family, net, 0, 0, -ENOBUFS);
+		genl_set_err(&mclag_family, net, 0, MCLAG_NLGRP_EVENTS, -ENOBUFS);
 	} else {
-		genlmsg_multicast_netns(&mclag_family, net, skb, 0, 0, GFP_ATOMIC);
+		genlmsg_multicast_netns(&mclag_family, net, skb, 0, MCLAG_NLGRP_EVENTS, GFP_ATOMIC);
 	}
 }
 
@@ -260,7 +278,7 @@ void mclag_group_notify(struct mclag_group *group, u8 cmd)
 	struct net *net = group->mn->net;
 	struct sk_buff *skb;
 
-	if (!genl_has_listeners(&mclag_family, net, 0))
+	if (!genl_has_listeners(&mclag_family, net, MCLAG_NLGRP_EVENTS))
 		return;
 	rcu_read_lock();
 	skb = genlmsg_new(GENLMSG_DEFAULT_SIZE, GFP_ATOMIC);

@@ -14,29 +14,22 @@ const struct mclag_config mclag_default_config = {
 	.hop_limit = MCLAG_DEFAULT_HOP_LIMIT,
 };
 
-struct setting {
-	const char *name;
+/* Their ranges are in the spec, from which the policies are made. */
+static const struct setting {
 	u16 attr;
 	u16 offset;
-	u32 min;
-	u32 max;
-};
-
-#define SETTING(attr, name, field, min, max) \
-	{ name, MCLAG_A_GROUP_##attr, offsetof(struct mclag_config, field), min, max }
-
-static const struct setting settings[] = {
-	SETTING(MIN_LINKS, "min-links", min_links, 1, MCLAG_MAX_MEMBERS),
-	SETTING(HOLD_TIME, "hold-time", hold_time, 0, MCLAG_MAX_TIME),
-	SETTING(DAMP_PENALTY, "damp-penalty", damp.penalty, 0, MCLAG_MAX_TIME),
-	SETTING(DAMP_FLAPS, "damp-flaps", damp.flaps, 0, MCLAG_MAX_DAMP_FLAPS),
-	SETTING(DAMP_MAX, "damp-max", damp.max, 0, MCLAG_MAX_TIME),
-	SETTING(HOP_LIMIT, "hop-limit", hop_limit, 1, MCLAG_MAX_HOPS),
-	SETTING(HOLD, "hold", hold, 0, MCLAG_HOLD_MISMATCH),
-	SETTING(LACP_NODE, "lacp-node", lacp_node, 0, MCLAG_MAX_LACP_NODE),
-	SETTING(LACP_FALLBACK, "lacp-fallback", lacp_fallback, 0, 1),
-	SETTING(PASS_FLOODS, "pass-floods", pass_floods, 0, 1),
-	SETTING(YIELD_FLOODS, "yield-floods", yield_floods, 0, 1),
+} settings[] = {
+	{ MCLAG_A_GROUP_MIN_LINKS, offsetof(struct mclag_config, min_links) },
+	{ MCLAG_A_GROUP_HOLD_TIME, offsetof(struct mclag_config, hold_time) },
+	{ MCLAG_A_GROUP_DAMP_PENALTY, offsetof(struct mclag_config, damp.penalty) },
+	{ MCLAG_A_GROUP_DAMP_FLAPS, offsetof(struct mclag_config, damp.flaps) },
+	{ MCLAG_A_GROUP_DAMP_MAX, offsetof(struct mclag_config, damp.max) },
+	{ MCLAG_A_GROUP_HOP_LIMIT, offsetof(struct mclag_config, hop_limit) },
+	{ MCLAG_A_GROUP_HOLD, offsetof(struct mclag_config, hold) },
+	{ MCLAG_A_GROUP_LACP_NODE, offsetof(struct mclag_config, lacp_node) },
+	{ MCLAG_A_GROUP_LACP_FALLBACK, offsetof(struct mclag_config, lacp_fallback) },
+	{ MCLAG_A_GROUP_PASS_FLOODS, offsetof(struct mclag_config, pass_floods) },
+	{ MCLAG_A_GROUP_YIELD_FLOODS, offsetof(struct mclag_config, yield_floods) },
 };
 
 #define for_each_setting(s) for (s = settings; s < settings + ARRAY_SIZE(settings); s++)
@@ -66,11 +59,6 @@ int mclag_settings_parse(struct genl_info *info, struct mclag_change *change)
 		attr = info->attrs[setting->attr];
 		if (!attr)
 			continue;
-		if (nla_get_u32(attr) < setting->min || nla_get_u32(attr) > setting->max) {
-			NL_SET_BAD_ATTR(info->extack, attr);
-			return mclag_refuse(info->extack, -ERANGE, "%s must be %u to %u",
-					    setting->name, setting->min, setting->max);
-		}
 		*value_of(setting, &change->to) = nla_get_u32(attr);
 		change->given |= BIT(setting->attr);
 	}

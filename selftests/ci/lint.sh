@@ -29,7 +29,7 @@ test_checkpatch()
 	local checkpatch=(xargs -P2 -n30 "$SOURCE/scripts/checkpatch.pl" --no-tree --strict --quiet
 			  --terse --no-summary --show-types --ignore MACRO_ARG_REUSE)
 
-	files '*.[ch]' ':!selftests' | silent "${checkpatch[@]}" -f
+	files '*.[ch]' ':!selftests' ':!*-gen.[ch]' | silent "${checkpatch[@]}" -f
 	files 'selftests/*.[ch]' | silent "${checkpatch[@]}" \
 		--ignore CAMELCASE,PREFER_KERNEL_TYPES,PREFER_DEFINED_ATTRIBUTE_MACRO -f
 }
@@ -108,9 +108,14 @@ test_old_compiler_is_refused()
 	holds says CC= echo "$OUT"
 }
 
-test_uapi_is_generated()
+test_generated_files()
 {
-	silent diff include/uapi/linux/mclag.h <(selftests/ci/gen-uapi.sh)
+	local file
+
+	check selftests/ci/generate.sh "$WORK/generated"
+	for file in include/uapi/linux/mclag.h mclag/netlink-gen.[ch]; do
+		silent diff "$file" "$WORK/generated/$file"
+	done
 }
 
 test_documentation()
@@ -135,5 +140,5 @@ test_cited_tests_exist()
 }
 
 shopt -s lastpipe
-tests_run checkpatch shellcheck pyflakes documentation cited_tests_exist uapi_is_generated \
+tests_run checkpatch shellcheck pyflakes documentation cited_tests_exist generated_files \
 	helper_warnings clang_tidy module_warnings module_with_gcc_16 sparse old_compiler_is_refused

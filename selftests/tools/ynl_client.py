@@ -40,8 +40,8 @@ try:
     ynl.do("group-set", {"id": 700, "hop-limit": 16})
     sys.exit("hop-limit 16 was accepted")
 except NlError as error:
-    assert error.nl_msg.extack == {"msg": "mclag: hop-limit must be 1 to 15",
-                                   "bad-attr": ".hop-limit"}, error
+    extack = error.nl_msg.extack
+    assert (extack["bad-attr"], extack["policy"]["max-value"]) == (".hop-limit", 15), error
 
 ynl.do("icl-set", {"ifindex": icl, "encap": "none", "blocked": 1})
 await_event("icl-change-ntf")
@@ -49,6 +49,7 @@ ynl.do("lease-set", {"time": 0, "rank": 1 << 40, "rival": 0})
 ynl.do("group-del", {"id": 700})
 assert "stats" in await_event("group-del-ntf")
 [link] = ynl.dump("icl-get", {})
+assert ynl.do("icl-get", {"ifindex": icl}) == link
 assert (link["ifname"], link["encap"], link["blocked"]) == ("to2", "none", 1), link
 ynl.do("icl-del", {"ifindex": icl})
 assert ynl.dump("icl-get", {}) == [] and ynl.dump("group-get", {}) == []

@@ -4,6 +4,8 @@ name: mclag
 
 protocol: genetlink-legacy
 
+kernel-policy: per-op
+
 doc: |
   Multi-chassis link aggregation. A group ties a bond to the inter-chassis
   links (ICLs) that replace its members. Times are in milliseconds.
@@ -186,6 +188,7 @@ attribute-sets:
         doc: The stand-in.
       - name: ifname
         type: string
+        checks: {max-len: 15}
         doc: The stand-in's name; mclagID by default.
       - name: bond
         type: u32
@@ -199,44 +202,57 @@ attribute-sets:
         doc: The ICLs, primary first. A request replaces the whole list.
       - name: min-links
         type: u32
+        checks: {min: 1, max: max-members}
         doc: The ICL joins below this many usable members.
       - name: hold-time
         type: u32
+        checks: {max: max-time}
         doc: How long the ICL stays after recovery.
       - name: damp-penalty
         type: u32
+        checks: {max: max-time}
         doc: |
           Debt that a member runs up each time it is lost, and pays off in
           real time. 0 turns dampening off.
       - name: damp-flaps
         type: u32
+        checks: {max: max-damp-flaps}
         doc: Penalties that may be owed before a return is delayed.
       - name: damp-max
         type: u32
+        checks: {max: max-time}
         doc: Longest delay of a return.
       - name: hop-limit
         type: u32
+        checks: {min: 1, max: max-hops}
         doc: Most ICLs that a frame may cross.
       - name: hold
         type: u32
+        checks: {max: 5}
         enum: hold
+        doc: Any but watchdog can be asked for.
       - name: lacp-system
         type: binary
+        checks: {exact-len: 6}
         display-hint: mac
         doc: |
           System ID shown to the CE, with the group's ID as the key. All zeroes,
           the default, leaves the bond's own identity on the wire.
       - name: lacp-node
         type: u32
+        checks: {max: max-lacp-node}
         doc: Makes the port numbers shown with lacp-system differ between PEs.
       - name: lacp-fallback
         type: u32
+        checks: {max: 1}
         doc: 1 lets one member forward while none hears LACP.
       - name: pass-floods
         type: u32
+        checks: {max: 1}
         doc: With encap none, 1 lets floods from the ICL out of the group.
       - name: yield-floods
         type: u32
+        checks: {max: 1}
         doc: With encap none, 1 leaves floods to the peer.
       - name: state
         type: u32
@@ -284,6 +300,7 @@ attribute-sets:
         type: string
       - name: reach
         type: u32
+        checks: {max: 1}
         doc: 1, the default, if the CE can be reached through this ICL.
       - name: dead-end
         type: u32
@@ -371,16 +388,19 @@ attribute-sets:
         enum: encap
       - name: blocked
         type: u32
+        checks: {max: 1}
         doc: |
           1 stops the bridge's frames both ways. Those for a group and those of
           VLAN devices on the ICL still pass.
       - name: ring
         type: u32
+        checks: {max: 1}
         doc: |
           1 if the ICL may be part of a ring. It then blocks itself when it
           fails, and cannot be unblocked until it is alive.
       - name: heartbeat
         type: u32
+        checks: {max: max-heartbeat}
         doc: >-
           Interval; four with no frame from the peer fail the ICL. 0, the default,
           sends none. If the peer's is shorter, that is kept.
@@ -418,6 +438,7 @@ attribute-sets:
         doc: With no helper on either side of a failed ICL, the lower forwards.
       - name: rival
         type: u32
+        checks: {max: 1}
         doc: 1 if a peer across a failed ICL is known to be alive.
 
 operations:
@@ -480,13 +501,17 @@ operations:
       mcgrp: events
     -
       name: icl-get
-      doc: Dump the ICLs.
+      doc: Get one ICL, or dump all.
       attribute-set: icl
-      dump:
-        reply:
+      do:
+        request:
+          attributes: [ifindex]
+        reply: &icl
           attributes: [ifindex, ifname, encap, blocked, ring, heartbeat, alive,
                        peer-flags, drop-forged, drop-unknown, drop-blocked,
                        returned, fault]
+      dump:
+        reply: *icl
     -
       name: icl-set
       doc: Configure an ICL, which then remains one while no group uses it.

@@ -57,6 +57,7 @@ extern const struct field group_fields[], icl_fields[];
 /* Leaves out the fields whose use is in @omit. */
 struct json_object *fields_to_json(const struct nlmsghdr *nlh, const struct field *fields, u8 omit);
 u8 fields_omitted(void);
+[[noreturn]] void refuse_range(const struct field *field, u64 min, u64 max);
 void fields_put(struct nlmsghdr *nlh, const struct field *fields, const char *word,
 		const char *value);
 u32 parse_uint(const char *what, const char *text);

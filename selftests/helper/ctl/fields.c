@@ -186,6 +186,15 @@ static bool is_keyword_of(const char *word, const char *key)
 	return !*word;
 }
 
+void refuse_range(const struct field *field, u64 min, u64 max)
+{
+	char *keyword = strdupa(field->key);
+
+	for (char *c = keyword; (c = strchr(c, '_'));)
+		*c = '-';
+	errx(EXIT_FAILURE, "%s must be %ju to %ju", keyword, (uintmax_t)min, (uintmax_t)max);
+}
+
 void fields_put(struct nlmsghdr *nlh, const struct field *fields, const char *word,
 		const char *value)
 {

@@ -78,6 +78,19 @@ struct json_object *icls_gather(u8 omit)
 	return gather(icl_fields, omit);
 }
 
+/* Sends a request that fields_put() has filled from @fields. */
+static int change(const struct field *fields)
+{
+	const struct nl *nl = &family.nl;
+
+	if (!nl_talk(&family.nl, nullptr, nullptr))
+		return 0;
+	for (; fields->key; fields++)
+		if (fields->attr == nl->range.attr)
+			refuse_range(fields, nl->range.min, nl->range.max);
+	errx(EXIT_FAILURE, "%s", nl->error);
+}
+
 static u32 parse_device(const char *what, const char *name)
 {
 	u32 ifindex;
@@ -134,7 +147,7 @@ static int group_change(u8 cmd, char **argv)
 	}
 	if (cmd == MCLAG_CMD_GROUP_NEW && (!icls || !bonds))
 		errx(EXIT_USAGE, "a group needs a bond and an icl");
-	return talk(nullptr, nullptr);
+	return change(group_fields);
 }
 
 int group_add(char **argv)
@@ -171,7 +184,7 @@ int icl_set(char **argv)
 	mnl_attr_put_u32(nlh, MCLAG_A_ICL_IFINDEX, parse_device("icl set", *argv++));
 	for (; *argv; argv += 2)
 		fields_put(nlh, icl_fields, *argv, argv[1]);
-	return talk(nullptr, nullptr);
+	return change(icl_fields);
 }
 
 int icl_del(char **argv)

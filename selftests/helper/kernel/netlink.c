@@ -46,6 +46,20 @@ struct nlmsghdr *nl_begin(struct nl *nl, u16 type, u16 flags, size_t header_len)
 	return nlh;
 }
 
+/* A policy's refusal points into the request, and says what would have been right. */
+static void note_range(struct nl *nl, const struct nl_attrs *extack)
+{
+	u64 offset = nl_uint(extack->at[NLMSGERR_ATTR_OFFS]);
+	struct nl_attrs policy;
+
+	nl_parse_nested(extack->at[NLMSGERR_ATTR_POLICY], &policy);
+	if (!policy.at[NL_POLICY_TYPE_ATTR_MAX_VALUE_U] || offset > sizeof(nl->request) - NLA_HDRLEN)
+		return;
+	nl->range.attr = mnl_attr_get_type((struct nlattr *)((char *)nl->request + offset));
+	nl->range.min = nl_uint(policy.at[NL_POLICY_TYPE_ATTR_MIN_VALUE_U]);
+	nl->range.max = nl_uint(policy.at[NL_POLICY_TYPE_ATTR_MAX_VALUE_U]);
+}
+
 /* NLMSG_ERROR and NLMSG_DONE both start with the error. */
 static int verdict(struct nl *nl, const struct nlmsghdr *nlh)
 {
@@ -54,10 +68,12 @@ static int verdict(struct nl *nl, const struct nlmsghdr *nlh)
 	struct nl_attrs attrs = {};
 	const char *text;
 
+	nl->range.attr = 0;
 	if (!*err)
 		return 0;
 	if (nlh->nlmsg_type == NLMSG_ERROR && nlh->nlmsg_flags & NLM_F_ACK_TLVS)
 		nl_parse(nlh, sizeof(struct nlmsgerr), &attrs);
+	note_range(nl, &attrs);
 	if (!attrs.at[NLMSGERR_ATTR_MSG])
 		return fail(nl, -*err, "");
 	text = mnl_attr_get_str(attrs.at[NLMSGERR_ATTR_MSG]);

@@ -14,6 +14,10 @@ struct nl {
 	struct mnl_socket *socket;
 	u32 seq;
 	char error[128];	/* why the last call failed */
+	struct {
+		u16 attr;	/* 0 unless a value was out of its range */
+		u64 min, max;
+	} range;
 	u32 request[256];
 };
 
