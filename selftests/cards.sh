@@ -3,6 +3,9 @@
 #
 # What veth hides. Members and ICLs are emulated cards under their real drivers,
 # with every offload as the driver sets it, and mclagd runs with its defaults.
+
+# Every frame is emulated in full, and so is each of its segments.
+RATE=${RATE:-20}
 source "$(dirname "$0")/lib/domain.sh"
 
 sockets_of_every_kind()
@@ -55,7 +58,7 @@ test_pull_under_fire()
 	pull 1
 	verify "on failure"
 	echo "# ${CARD:-veth}: $EARLY frames lost before carrier fell and $LOST after, at $RATE/s"
-	RATE=50 flow
+	RATE=20 flow
 	plug 1
 	await healthy
 	verify "on return"

@@ -13,6 +13,7 @@ exits()
 
 test_status_screen()
 {
+	needs script dot || return
 	domain pes=3 || return
 	exits 0 ctl pe1
 	check_that "the screen" "$OUT" = "$(cat <<-END
@@ -55,13 +56,13 @@ test_json_and_metrics()
 {
 	local name=$'a"b\\c\e[\xff' command
 
-	domain pes=3 || return
+	needs python3 promtool && domain pes=3 || return
 	ipn pe1 link add "$name" mtu 9000 type dummy
 	check ctl pe1 icl set "$name"
 	for command in status group icl peer mac check topology log metrics wait undrain keygen; do
 		ctl pe1 -j -s $command > "$WORK/$command.json"
 	done
-	check /usr/bin/python3 -c '
+	check python3 -c '
 import glob, json, sys
 docs = {path.split("/")[-1]: json.load(open(path)) for path in glob.glob(sys.argv[1] + "/*.json")}
 assert len(docs) == 12
@@ -110,7 +111,7 @@ test_help_and_completion()
 	check_that commands ${#commands[@]} -gt 10
 	for command in "${commands[@]}"; do
 		holds says "^Usage: mclagctl $command" mclagctl "$command" help
-		holds grep -q "^\*\*$command" "$SELFTESTS/../Documentation/man/mclagctl.rst"
+		holds grep -q "^\*\*$command" "$SELFTESTS/data/mclagctl.rst"
 	done
 	holds says 'group add ID bond DEV' mclagctl group add help
 	exits 3 mclagctl frobnicate

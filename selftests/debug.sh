@@ -4,6 +4,8 @@
 # What needs the debug kernel: KUnit, and allocations that fail.
 source "$(dirname "$0")/lib/topo.sh"
 
+[[ -e /sys/kernel/debug/kmemleak ]] || skip "this is not the debug kernel" || skip_all
+
 test_checkers_are_on()
 {
 	local module

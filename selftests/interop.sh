@@ -13,6 +13,7 @@ test_frr_ldpd()
 {
 	local daemon more=() dir=$WORK/frr
 
+	needs vtysh /usr/lib/frr/ldpd || return
 	domain_wires
 	chmod a+x "$WORK"
 	install -d -o frr -g frr "$dir"
@@ -47,6 +48,7 @@ test_tshark()
 {
 	local field
 
+	needs tshark || return
 	domain_wires
 	capture session pe1 to2
 	start_domain && await healthy && introduce || return
@@ -85,6 +87,7 @@ test_open_vswitch()
 {
 	local -x OVS_RUNDIR=$WORK OVS_LOGDIR=$WORK OVS_DBDIR=$WORK
 
+	needs ovs-vswitchd || return
 	domain_wires
 	probe_stop
 	printf 'link %s\n' "del g1" "set pe1g1m1 up" "set pe2g1m1 up" | ipn ce -batch -
@@ -124,6 +127,7 @@ teamd_uses()
 
 test_teamd()
 {
+	needs teamd || return
 	domain_wires
 	probe_stop
 	ipn ce link del g1

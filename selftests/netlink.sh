@@ -20,6 +20,12 @@ add()
 	ctl pe1 group add 1 bond g1 icl to2 "$@"
 }
 
+needs_ynl()
+{
+	needs python3 || return
+	[[ -d ${KERNEL_SOURCE-}/tools/net/ynl/pyynl ]] || skip "KERNEL_SOURCE has no ynl"
+}
+
 no_group()
 {
 	holds says '^\[\]$' ctl pe1 -j group show
@@ -97,7 +103,7 @@ test_refusals()
 	check_refused "g1 is group 1's bond" ctl pe1 group add 2 bond g1 icl to2
 	check_refused "already has bond g1" ctl pe1 group set 1 bond spare
 	check_refused "a group uses ICL to2" ctl pe1 icl del to2
-	check_refused "" ipn pe1 link set mclag1 netns "${NS}pe2"
+	holds says "Invalid argument|immutable" ipn pe1 link set mclag1 netns "${NS}pe2"
 	check ipn pe1 link add link to2 name second group 2 type mclag
 	check_refused "g1 is group 1's bond" ipn pe1 link set second master g1
 	check_refused "br0 is not a bond" ipn pe1 link set second master br0
@@ -120,8 +126,8 @@ test_refusals()
 # With min_links 1 it would take the bond's carrier in a failover. ip cannot set it yet.
 test_lacp_strict()
 {
-	topo || return
-	check inside pe1 python3 -B "${KERNEL_SOURCE:?}/tools/net/ynl/pyynl/cli.py" --no-schema \
+	needs_ynl && topo || return
+	check inside pe1 python3 -B "$KERNEL_SOURCE/tools/net/ynl/pyynl/cli.py" --no-schema \
 		--spec "$KERNEL_SOURCE/Documentation/netlink/specs/rt-link.yaml" --do newlink \
 		--json '{"ifname": "g1", "linkinfo": {"kind": "bond", "data": {"lacp-strict": 1}}}'
 	streams_down 1
@@ -218,9 +224,10 @@ test_other_kernel_is_refused()
 
 test_ynl()
 {
+	needs_ynl || return
 	bare
-	check inside pe1 /usr/bin/python3 -B "$SELFTESTS/tools/ynl_client.py" \
-		"${KERNEL_SOURCE:?}/tools/net/ynl/pyynl" "$SELFTESTS/../Documentation/netlink/specs/mclag.yaml"
+	check inside pe1 python3 -B "$SELFTESTS/lib/ynl_client.py" \
+		"$KERNEL_SOURCE/tools/net/ynl/pyynl" "$SELFTESTS/data/mclag.yaml"
 }
 
 test_needs_cap_net_admin()

@@ -261,7 +261,7 @@ shared_gateway()
 {
 	local i
 
-	domain "pes=$1" ipv6=1 || return
+	needs ping && domain "pes=$1" ipv6=1 || return
 	for i in $(pes); do
 		ipn "pe$i" -batch - <<-END
 			link set br0 address 02:00:00:00:b0:ff
@@ -313,7 +313,7 @@ vrrp()
 {
 	local i
 
-	domain "pes=$1" ipv6=1 || return
+	needs keepalived ping && domain "pes=$1" ipv6=1 || return
 	ce_address_passes_dad
 	for i in $(pes); do
 		ipn "pe$i" address add "203.0.113.20$i/24" dev br0

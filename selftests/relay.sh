@@ -16,7 +16,7 @@ test_combined_sequence()
 {
 	local seen expected
 
-	domain pes=3 || return
+	needs tshark && domain pes=3 || return
 
 	# A slow start may have used up the numbers before the wrap.
 	reap pe1

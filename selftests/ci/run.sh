@@ -13,7 +13,7 @@ logs=$here/../build/logs
 
 # The longest first, but those of the debug kernel only once it has had time to build.
 USUAL=(host/lint host/package newest/{survive,operate,relay,pair,failover} newest+igb/cards
-	newest/{wire,icl,lacp,interop} host/{unit,fuzz}
+	newest/{wire,icl,lacp,interop} host/{unit,fuzz,kselftest}
 	"6.1/failover:lacp_plain xor member_released plain_bridge_two_groups bonded_icl"
 	"rt/failover:lacp_plain xor bonded_icl"
 	debug/chaos debug/debug "debug/failover:lacp_plain member_released bonded_icl"
@@ -27,7 +27,7 @@ matrix()
 {
 	local kernel
 
-	printf 'host/%s\n' lint package unit fuzz
+	printf 'host/%s\n' lint package unit fuzz kselftest
 	printf 'newest+%s/cards\n' igb e1000e e1000 vmxnet3 virtio
 	for kernel in newest 6.1 6.12 rt; do
 		printf "$kernel/%s\n" "${GUEST_SUITES[@]}"

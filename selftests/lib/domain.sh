@@ -214,6 +214,6 @@ capture()
 
 dissect()
 {
-	tshark -n -X "lua_script:$SELFTESTS/helper/dist/mclag.lua" -r "$WORK/$1.pcap" "${@:2}" \
+	tshark -n -X "lua_script:$SELFTESTS/data/mclag.lua" -r "$WORK/$1.pcap" "${@:2}" \
 		2> "$WORK/tshark.log"
 }

@@ -5,9 +5,13 @@
 # "tests_run NAME...". TESTS="NAME..." runs some of them.
 
 SELFTESTS=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
-PATH=$SELFTESTS/helper:$SELFTESTS/../build:$PATH
+
+# The programs lie beside an installed copy, or where the source tree builds them.
+PATH=$SELFTESTS:$SELFTESTS/helper:$SELFTESTS/../build:$PATH
+KSFT_SKIP=4
 WORK=$(mktemp -d)
 FAILED=0
+SKIPPED=
 OUT=
 declare -A PIDS=()
 
@@ -27,6 +31,30 @@ fail()
 	echo "# line ${BASH_LINENO[-4]:-?}: $*"
 	FAILED=1
 	return 1
+}
+
+# needs PROGRAM...: a test returns if this fails, and counts as skipped
+needs()
+{
+	local program
+
+	for program; do
+		command -v "$program" > /dev/null || skip "there is no $program" || return
+	done
+}
+
+skip()
+{
+	SKIPPED=$*
+	return 1
+}
+
+# Ends a script of which no test can run.
+skip_all()
+{
+	echo "1..0 # SKIP $SKIPPED"
+	rm -rf "$WORK"
+	exit $KSFT_SKIP
 }
 
 # check COMMAND...: it must succeed. What it printed is left in $OUT.
@@ -144,16 +172,18 @@ tests_run()
 	echo "TAP version 13"
 	echo "1..${#names[@]}"
 	for name in "${names[@]}"; do
-		FAILED=0 began=$SECONDS
-		"test_$name" || ((FAILED)) || fail "it ended early, with status $?"
+		FAILED=0 SKIPPED='' began=$SECONDS
+		"test_$name" || [[ -n $SKIPPED ]] || ((FAILED)) || fail "it ended early, with status $?"
 		if ((FAILED)); then
 			status=1
 			tail -n "${VERBOSE:-25}" "$WORK"/*.log 2> /dev/null | sed 's/^/#   /'
 			cleanup
 			rm -f "$WORK"/*.log
 			printf 'not '
+		elif [[ -n $SKIPPED ]]; then
+			status=$((status ? status : KSFT_SKIP))
 		fi
-		echo "ok $((++number)) ${0##*/} $name # $((SECONDS - began)) s"
+		echo "ok $((++number)) ${0##*/} $name # ${SKIPPED:+SKIP $SKIPPED, }$((SECONDS - began)) s"
 	done
-	((number && !status))
+	return $((number ? status : 1))
 }

@@ -16,6 +16,10 @@
 
 source "$(dirname "${BASH_SOURCE[0]}")/lib.sh"
 
+((EUID == 0)) || skip "it needs root" || skip_all
+needs ip bridge tc nft nsenter ethtool tcpdump mclagd mclagctl probe || skip_all
+[[ -d /sys/module/mclag ]] || modprobe -q mclag || skip "there is no mclag module" || skip_all
+
 NS=mclag$$-
 NAMESPACES=()
 BUILT=

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/pkt_sched.h>
 #include <netinet/ip.h>
 #include <netinet/tcp.h>
 
@@ -39,7 +40,9 @@ static int bind_to(int fd, struct in_addr address, u16 port)
 {
 	struct sockaddr_in local = endpoint(address, port);
 
+	/* In this order: the first resets the second. */
 	return set_option(fd, IPPROTO_IP, IP_TOS, IPTOS_CLASS_CS6) ||
+	       set_option(fd, SOL_SOCKET, SO_PRIORITY, TC_PRIO_INTERACTIVE) ||
 	       bind(fd, (struct sockaddr *)&local, sizeof(local));
 }
 

@@ -1,0 +1,1 @@
+../../Documentation/netlink/specs/mclag.yaml
