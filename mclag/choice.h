@@ -49,7 +49,7 @@ static inline bool mclag_is_dead_end(bool has_member, enum mclag_grade onward)
 static inline bool mclag_loses_split(u8 peer_flags, u64 peer_rank, u64 rank)
 {
 	return peer_flags & MCLAG_BEAT_FORWARDING &&
-	       (peer_flags & MCLAG_BEAT_ATTENDED || peer_rank < rank);
+	       (peer_flags & MCLAG_BEAT_DAEMON_UP || peer_rank < rank);
 }
 
 /* A group at one instant. The masks have a bit for each member slot. */

@@ -82,7 +82,7 @@ static void send_heartbeats(struct mclag_icl *icl)
 	spin_unlock_bh(&icl->lock);
 
 	if (mclag_daemon_is_up(icl->mn))
-		body.flags |= MCLAG_BEAT_ATTENDED;
+		body.flags |= MCLAG_BEAT_DAEMON_UP;
 	if (atomic_read(&icl->mn->forwarding))
 		body.flags |= MCLAG_BEAT_FORWARDING;
 	body.heard = htonl(heard);

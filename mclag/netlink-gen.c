@@ -103,10 +103,10 @@ const struct nla_policy mclag_icl_del_nl_policy[MCLAG_A_ICL_IFINDEX + 1] = {
 };
 
 /* MCLAG_CMD_LEASE_SET - do */
-const struct nla_policy mclag_lease_set_nl_policy[MCLAG_A_LEASE_RIVAL + 1] = {
+const struct nla_policy mclag_lease_set_nl_policy[MCLAG_A_LEASE_SPLIT + 1] = {
 	[MCLAG_A_LEASE_TIME] = { .type = NLA_U32, },
 	[MCLAG_A_LEASE_RANK] = { .type = NLA_U64, },
-	[MCLAG_A_LEASE_RIVAL] = NLA_POLICY_MAX(NLA_U32, 1),
+	[MCLAG_A_LEASE_SPLIT] = NLA_POLICY_MAX(NLA_U32, 1),
 };
 
 /* Ops table for mclag */
@@ -164,7 +164,7 @@ const struct genl_ops mclag_nl_ops[8] = {
 		.cmd		= MCLAG_CMD_LEASE_SET,
 		.doit		= mclag_nl_lease_set_doit,
 		.policy		= mclag_lease_set_nl_policy,
-		.maxattr	= MCLAG_A_LEASE_RIVAL,
+		.maxattr	= MCLAG_A_LEASE_SPLIT,
 		.flags		= GENL_UNS_ADMIN_PERM,
 	},
 };

@@ -29,7 +29,7 @@ extern const struct nla_policy mclag_icl_set_nl_policy[MCLAG_A_ICL_HEARTBEAT + 1
 
 extern const struct nla_policy mclag_icl_del_nl_policy[MCLAG_A_ICL_IFINDEX + 1];
 
-extern const struct nla_policy mclag_lease_set_nl_policy[MCLAG_A_LEASE_RIVAL + 1];
+extern const struct nla_policy mclag_lease_set_nl_policy[MCLAG_A_LEASE_SPLIT + 1];
 
 /* Ops table for mclag */
 extern const struct genl_ops mclag_nl_ops[8];

@@ -350,7 +350,7 @@ int mclag_nl_lease_set_doit(struct sk_buff *skb, struct genl_info *info)
 	rcu_read_lock();
 	mclag_watchdog_renew(mclag_pernet(genl_info_net(info)), nla_get_u32(tb[MCLAG_A_LEASE_TIME]),
 			     nla_get_u64(tb[MCLAG_A_LEASE_RANK]),
-			     attr_or(tb[MCLAG_A_LEASE_RIVAL], 0));
+			     attr_or(tb[MCLAG_A_LEASE_SPLIT], 0));
 	rcu_read_unlock();
 	return 0;
 }

@@ -45,7 +45,7 @@ except NlError as error:
 
 ynl.do("icl-set", {"ifindex": icl, "encap": "none", "blocked": 1})
 await_event("icl-change-ntf")
-ynl.do("lease-set", {"time": 0, "rank": 1 << 40, "rival": 0})
+ynl.do("lease-set", {"time": 0, "rank": 1 << 40, "split": 0})
 ynl.do("group-del", {"id": 700})
 assert "stats" in await_event("group-del-ntf")
 [link] = ynl.dump("icl-get", {})

@@ -167,8 +167,8 @@ definitions:
     entries:
       - name: hears
         doc: it receives ours
-      - name: attended
-        doc: its helper is running
+      - name: daemon-up
+        doc: its mclagd is running
       - name: forwarding
         doc: it has a member in service
       - name: marks-floods
@@ -436,7 +436,7 @@ attribute-sets:
       - name: rank
         type: u64
         doc: With no helper on either side of a failed ICL, the lower forwards.
-      - name: rival
+      - name: split
         type: u32
         checks: {max: 1}
         doc: 1 if a peer across a failed ICL is known to be alive.
@@ -540,7 +540,7 @@ operations:
       flags: [uns-admin-perm]
       do:
         request:
-          attributes: [time, rank, rival]
+          attributes: [time, rank, split]
 
 mcast-groups:
   list:

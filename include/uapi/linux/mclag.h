@@ -129,14 +129,14 @@ enum mclag_encap {
 /**
  * enum mclag_beat - What a PE says of itself in its heartbeats.
  * @MCLAG_BEAT_HEARS: it receives ours
- * @MCLAG_BEAT_ATTENDED: its helper is running
+ * @MCLAG_BEAT_DAEMON_UP: its mclagd is running
  * @MCLAG_BEAT_FORWARDING: it has a member in service
  * @MCLAG_BEAT_MARKS_FLOODS: it marks the unicast that it floods
  * @MCLAG_BEAT_TAKES_PLAIN: it gives unmarked unicast to its groups
  */
 enum mclag_beat {
 	MCLAG_BEAT_HEARS = 1,
-	MCLAG_BEAT_ATTENDED = 2,
+	MCLAG_BEAT_DAEMON_UP = 2,
 	MCLAG_BEAT_FORWARDING = 4,
 	MCLAG_BEAT_MARKS_FLOODS = 8,
 	MCLAG_BEAT_TAKES_PLAIN = 16,
@@ -248,7 +248,7 @@ enum {
 enum {
 	MCLAG_A_LEASE_TIME = 1,
 	MCLAG_A_LEASE_RANK,
-	MCLAG_A_LEASE_RIVAL,
+	MCLAG_A_LEASE_SPLIT,
 
 	__MCLAG_A_LEASE_MAX,
 	MCLAG_A_LEASE_MAX = (__MCLAG_A_LEASE_MAX - 1)

@@ -105,7 +105,7 @@ static void set_scalar(struct json_object *object, const struct field *field,
 	else if (field->type == FIELD_BOOL)
 		json_set_bool(object, field->key, nl_uint(attr));
 	else if (field->type == FIELD_DAEMON_UP)
-		json_set_bool(object, field->key, nl_uint(attr) & MCLAG_BEAT_ATTENDED);
+		json_set_bool(object, field->key, nl_uint(attr) & MCLAG_BEAT_DAEMON_UP);
 	else if (field->type == FIELD_PLAIN)
 		json_set_bool(object, field->key, nl_uint(attr) & MCLAG_BEAT_TAKES_PLAIN);
 	else if (field->type == FIELD_ENUM)

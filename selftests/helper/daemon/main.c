@@ -60,7 +60,7 @@ static void renew_lease(u32 ms)
 	lease_split = domain->split_neighbour;
 	mnl_attr_put_u32(nlh, MCLAG_A_LEASE_TIME, ms);
 	mnl_attr_put_u64(nlh, MCLAG_A_LEASE_RANK, pe_rank(domain, SELF));
-	mnl_attr_put_u32(nlh, MCLAG_A_LEASE_RIVAL, lease_split);
+	mnl_attr_put_u32(nlh, MCLAG_A_LEASE_SPLIT, lease_split);
 	if (nl_talk(&module.nl, nullptr, nullptr))
 		errx(EXIT_FAILURE, "the module: %s", module.nl.error);
 }

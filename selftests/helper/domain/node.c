@@ -24,7 +24,7 @@ static struct progress find_progress(const struct domain *d)
 		p.configured |= peer->config.id ? BIT(l) : 0;
 		if (!peer->status.alive)
 			continue;
-		p.expected |= peer->status.peer_flags & MCLAG_BEAT_ATTENDED ? BIT(l) : 0;
+		p.expected |= peer->status.peer_flags & MCLAG_BEAT_DAEMON_UP ? BIT(l) : 0;
 		p.forwarding |= peer->status.peer_flags & MCLAG_BEAT_FORWARDING ? BIT(l) : 0;
 		if (peer->synced) {
 			p.synced |= BIT(l);

@@ -139,7 +139,7 @@ void domain_link_status(struct domain *d, u32 id, const struct link_status *stat
 		log_event("ICL to PE %u: %s", id, old.alive ? "failed" : "alive");
 	if (old.alive && !peer->status.alive)
 		peer_reset(d, l, "the ICL failed");
-	else if (old.alive && (old.peer_flags & ~status->peer_flags & MCLAG_BEAT_ATTENDED))
+	else if (old.alive && (old.peer_flags & ~status->peer_flags & MCLAG_BEAT_DAEMON_UP))
 		peer_reset(d, l, "the peer's helper stopped");
 	if (old.alive != peer->status.alive || old.mark_refused != peer->status.mark_refused ||
 	    old.settings.encap != peer->status.settings.encap)

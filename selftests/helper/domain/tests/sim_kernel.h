@@ -159,7 +159,7 @@ static inline void kernel_sense(struct sim_pe *pe, struct sim_icl *icl)
 	status->alive = icl_works(icl);
 	if (status->alive) {
 		status->peer_flags = MCLAG_BEAT_HEARS |
-				     (icl->peer->daemon_up ? MCLAG_BEAT_ATTENDED : 0) |
+				     (icl->peer->daemon_up ? MCLAG_BEAT_DAEMON_UP : 0) |
 				     (icl->peer->beats_forwarding ? MCLAG_BEAT_FORWARDING : 0);
 		schedule(sim.now + sim_random(pe->config.heartbeat), EV_CONNECT, pe,
 			 (int)(icl - pe->icls));
