@@ -212,8 +212,11 @@ capture()
 	await logged "$1" listening
 }
 
+# Wireshark runs no Lua as root.
 dissect()
 {
-	tshark -n -X "lua_script:$SELFTESTS/data/mclag.lua" -r "$WORK/$1.pcap" "${@:2}" \
-		2> "$WORK/tshark.log"
+	chmod a+x "$WORK"
+	install -m 644 "$SELFTESTS/data/mclag.lua" "$WORK"
+	HOME=/nonexistent setpriv --reuid 65534 --regid 65534 --clear-groups \
+		tshark -n -X "lua_script:$WORK/mclag.lua" -r "$WORK/$1.pcap" "${@:2}" 2> "$WORK/tshark.log"
 }
