@@ -274,7 +274,7 @@ static int bridge_add(struct mclag_net *mn, struct net_device *dev)
 		if (bridge->gateway.dev == dev)
 			return 0;
 
-	bridge = kzalloc(sizeof(*bridge), GFP_KERNEL);
+	bridge = kzalloc_obj(*bridge);
 	if (!bridge)
 		return -ENOMEM;
 	bridge->gateway = mclag_hook(dev, NF_NETDEV_INGRESS, mclag_gateway_ingress, NULL);

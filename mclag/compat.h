@@ -4,6 +4,7 @@
 #define MCLAG_COMPAT_H
 
 #include <linux/netdevice.h>
+#include <linux/slab.h>
 #include <net/netlink.h>
 
 #if !IS_ENABLED(CONFIG_NETFILTER_INGRESS) || !IS_ENABLED(CONFIG_NETFILTER_EGRESS) || \
@@ -11,8 +12,12 @@
 #error "mclag needs NETFILTER_INGRESS, NETFILTER_EGRESS, NETFILTER_FAMILY_BRIDGE and NET_SWITCHDEV"
 #endif
 
-#if __has_include(<net/gso.h>)
+#ifdef HAVE_NET_GSO_H
 #include <net/gso.h>
+#endif
+
+#ifndef kzalloc_obj
+#define kzalloc_obj(object)		kzalloc(sizeof(object), GFP_KERNEL)
 #endif
 
 #ifndef HAVE_NETIF_PARENT_ID
@@ -23,43 +28,24 @@
 #define system_percpu_wq		system_wq
 #endif
 
-/* Defines rtnl_link_ops.newlink, with a body that gets the link's
- * namespace, the device, its attributes and the extack.
- */
+/* The parameters of rtnl_link_ops.newlink, which include dev and extack. */
 #ifdef HAVE_NEWLINK_PARAMS
-#define COMPAT_NEWLINK(name, body)						\
-static int name(struct net_device *dev, struct rtnl_newlink_params *params,	\
-		struct netlink_ext_ack *extack)					\
-{										\
-	return body(rtnl_newlink_link_net(params), dev, params->tb, extack);	\
-}
+#define COMPAT_NEWLINK_PARAMS \
+	struct net_device *dev, struct rtnl_newlink_params *params, struct netlink_ext_ack *extack
+#define COMPAT_NEWLINK_NET		rtnl_newlink_link_net(params)
+#define COMPAT_NEWLINK_ATTRS		(params->tb)
 #else
-#define COMPAT_NEWLINK(name, body)						\
-static int name(struct net *net, struct net_device *dev, struct nlattr *tb[],	\
-		struct nlattr *data[], struct netlink_ext_ack *extack)		\
-{										\
-	return body(net, dev, tb, extack);					\
-}
-#endif
-
-#if defined(HAVE_NETDEV_LLTX) && !defined(HAVE_NETNS_IMMUTABLE)
-#define netns_immutable netns_local
-#endif
-
-#ifdef HAVE_NETDEV_LLTX
-#define netdev_set_lltx(dev)		((dev)->lltx = true)
-#define netdev_set_netns_immutable(dev)	((dev)->netns_immutable = true)
-#define netdev_is_netns_immutable(dev)	((dev)->netns_immutable)
-#else
-#define netdev_set_lltx(dev)		((dev)->features |= NETIF_F_LLTX)
-#define netdev_set_netns_immutable(dev)	((dev)->features |= NETIF_F_NETNS_LOCAL)
-#define netdev_is_netns_immutable(dev)	((dev)->features & NETIF_F_NETNS_LOCAL)
+#define COMPAT_NEWLINK_PARAMS \
+	struct net *net, struct net_device *dev, struct nlattr *attrs[], struct nlattr *data[], \
+	struct netlink_ext_ack *extack
+#define COMPAT_NEWLINK_NET		net
+#define COMPAT_NEWLINK_ATTRS		attrs
 #endif
 
 #ifdef HAVE_LACP_STRICT
 #define bond_is_lacp_strict(bond)	((bond)->params.lacp_strict)
 #else
-#define bond_is_lacp_strict(bond)	false
+#define bond_is_lacp_strict(bond)	((void)(bond), false)
 #endif
 
 #ifndef HAVE_NLA_UINT

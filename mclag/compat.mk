@@ -10,6 +10,7 @@ subdir-ccflags-y += $(call has,linux/netdevice.h,netns_immutable,HAVE_NETNS_IMMU
 subdir-ccflags-y += $(call has,linux/netdevice.h,netif_get_port_parent_id,HAVE_NETIF_PARENT_ID)
 subdir-ccflags-y += $(call has,linux/workqueue.h,system_percpu_wq,HAVE_SYSTEM_PERCPU_WQ)
 subdir-ccflags-y += $(call has,net/bonding.h,lacp_strict,HAVE_LACP_STRICT)
+subdir-ccflags-y += $(if $(wildcard $(srctree)/include/net/gso.h),-DHAVE_NET_GSO_H)
 subdir-ccflags-y += $(call has,net/netlink.h,NLA_UINT,HAVE_NLA_UINT)
 subdir-ccflags-y += $(call has,net/rtnetlink.h,rtnl_newlink_params,HAVE_NEWLINK_PARAMS)
 subdir-ccflags-y += -include $(src)/mclag/compat.h

@@ -176,7 +176,7 @@ static void apply(struct mclag_group *group, const struct mclag_change *change)
 	lockdep_assert_held(&group->lock);
 
 	mclag_settings_apply(config, change);
-	group->retuned |= change->given;
+	group->overridden |= change->given;
 	if (was_open != mclag_group_is_open(group) || config->lacp_node != old.lacp_node ||
 	    !ether_addr_equal(config->lacp_system, old.lacp_system))
 		renegotiate(group);
@@ -202,7 +202,7 @@ void mclag_group_try(struct mclag_group *group, const struct mclag_change *chang
 	spin_lock_bh(&group->lock);
 	*undo = (struct mclag_change){ .given = change->given, .to = group->config };
 	apply(group, change);
-	group->retuned = 0;
+	group->overridden = 0;
 	spin_unlock_bh(&group->lock);
 	mclag_monitor_report(group);
 }
@@ -211,7 +211,7 @@ void mclag_group_try(struct mclag_group *group, const struct mclag_change *chang
 void mclag_group_undo(struct mclag_group *group, struct mclag_change *undo)
 {
 	spin_lock_bh(&group->lock);
-	undo->given &= ~group->retuned;
+	undo->given &= ~group->overridden;
 	apply(group, undo);
 	spin_unlock_bh(&group->lock);
 	mclag_monitor_report(group);

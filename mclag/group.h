@@ -45,9 +45,9 @@ struct mclag_group_cpu {
  * @members: member.c's; the bond's other slaves
  * @paths: path.c's; the ICLs, primary first
  * @monitor: monitor.c's
- * @lock: guards writes to @bond_state, @config, @retuned, @vlan_text and @fault,
+ * @lock: guards writes to @bond_state, @config, @overridden, @vlan_text and @fault,
  *	and what the other owners say. A bond's mode_lock nests inside it.
- * @retuned: the settings that have been changed since mclag_group_try()
+ * @overridden: the settings that have been changed since mclag_group_try()
  * @vlan_text: @vlans, for people
  * @fault: the precondition that fails, or empty
  * @hooks: egress of the bond and of the stand-in
@@ -69,7 +69,7 @@ struct mclag_group {
 	struct mclag_monitor monitor;
 
 	spinlock_t lock ____cacheline_aligned_in_smp;	/* see above */
-	unsigned long retuned;
+	unsigned long overridden;
 	char vlan_text[64];
 	char fault[MCLAG_WHY_LEN];
 	struct nf_hook_ops hooks[2];

@@ -71,7 +71,7 @@ static struct mclag_icl *find_or_make(struct net_device *dev)
 
 	if (icl)
 		return icl;
-	icl = kzalloc(sizeof(*icl), GFP_KERNEL);
+	icl = kzalloc_obj(*icl);
 	if (!icl)
 		return ERR_PTR(-ENOMEM);
 	icl->dev = dev;

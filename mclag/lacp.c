@@ -162,7 +162,8 @@ unsigned int mclag_lacp_receive(struct mclag_member *member, struct sk_buff *skb
 	spin_lock(&group->lock);
 	collects = !looped && mclag_group_is_open(group) && pdu->partner.id.port &&
 		   (pdu->actor.state & MCLAG_LACP_READY) == MCLAG_LACP_READY;
-	news = collects != (lacp->epoch == link_epoch) || looped != mclag_member_is_looped(member) ||
+	news = collects != (lacp->epoch == link_epoch) ||
+	       looped != mclag_member_is_looped(member) ||
 	       (!looped && pdu->actor.state != lacp->partner.state);
 	WRITE_ONCE(lacp->epoch, collects ? link_epoch : -1);
 	WRITE_ONCE(lacp->looped_epoch, looped ? link_epoch : -1);

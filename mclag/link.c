@@ -66,7 +66,7 @@ int mclag_link_add(struct mclag_icl *icl, struct net_device *dev)
 	if (__ffs64(~numbers) == MCLAG_MAX_LINKS)
 		return -ENOSPC;
 
-	link = kzalloc(sizeof(*link), GFP_KERNEL);
+	link = kzalloc_obj(*link);
 	if (!link)
 		return -ENOMEM;
 	link->icl = icl;

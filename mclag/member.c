@@ -61,7 +61,7 @@ int mclag_member_add(struct mclag_group *group, struct net_device *dev)
 	struct mclag_member *member;
 	int port, err;
 
-	member = kzalloc(sizeof(*member), GFP_KERNEL);
+	member = kzalloc_obj(*member);
 	if (!member)
 		return -ENOMEM;
 	port = ida_alloc_range(&group->mn->ports, 1, U16_MAX, GFP_KERNEL);
@@ -75,7 +75,7 @@ int mclag_member_add(struct mclag_group *group, struct net_device *dev)
 	member->link_epoch = mclag_link_epoch(dev);
 	member->slot = ffz(group->slots);
 	member->port = port;
-	member->watch = MCLAG_MEMBER_WATCH_INIT;
+	mclag_member_watch_init(&member->watch);
 	mclag_lacp_init(member);
 
 	member->hooks[0] = mclag_hook(dev, NF_NETDEV_EGRESS, mclag_member_egress, member);

@@ -43,7 +43,10 @@ struct mclag_member_watch {
 	struct mclag_damp damp;
 };
 
-#define MCLAG_MEMBER_WATCH_INIT	(struct mclag_member_watch){ .state = MCLAG_MEMBER_STATE_NO_CARRIER }
+static inline void mclag_member_watch_init(struct mclag_member_watch *watch)
+{
+	watch->state = MCLAG_MEMBER_STATE_NO_CARRIER;
+}
 
 void mclag_monitor_init(struct mclag_group *group);
 void mclag_monitor_stop(struct mclag_group *group);

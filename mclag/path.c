@@ -115,16 +115,19 @@ void mclag_path_note_return(struct mclag_group *group, const struct mclag_icl *i
 	unsigned int slot = mclag_path_slot(group, icl);
 
 	if (slot < MCLAG_MAX_PATHS)
-		WRITE_ONCE(group->paths[slot].marked_until, jiffies + MARK_AFTER_RETURN);
+		WRITE_ONCE(group->paths[slot].returned, jiffies);
 }
 
 /* Whether the group's known unicast may cross @icl without a mark. */
 bool mclag_path_goes_plain(const struct mclag_group *group, const struct mclag_icl *icl)
 {
 	unsigned int slot = mclag_path_slot(group, icl);
+	unsigned long returned;
 
-	return slot < MCLAG_MAX_PATHS && mclag_icl_may_send_plain(icl) &&
-	       READ_ONCE(group->paths[slot].marked_until) - jiffies > MARK_AFTER_RETURN;
+	if (slot == MCLAG_MAX_PATHS || !mclag_icl_may_send_plain(icl))
+		return false;
+	returned = READ_ONCE(group->paths[slot].returned);
+	return !time_in_range(jiffies, returned, returned + MARK_AFTER_RETURN);
 }
 
 void mclag_path_hear(struct mclag_group *group, const struct mclag_icl *icl, bool dead_end)

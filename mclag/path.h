@@ -15,9 +15,9 @@ struct mclag_group;
  * @told_dead_end: our last word to it
  * @heard: when it last said so
  * @told: when we did
- * @marked_until: the peer returned a plain frame, so mark all until this jiffy
+ * @returned: the jiffy at which the peer last returned a plain frame
  *
- * The group's lock guards writes, except to @marked_until.
+ * The group's lock guards writes, except to @returned.
  */
 struct mclag_path {
 	struct mclag_icl __rcu *icl;
@@ -26,7 +26,7 @@ struct mclag_path {
 	bool told_dead_end;
 	u64 heard;
 	u64 told;
-	unsigned long marked_until;
+	unsigned long returned;
 };
 
 /* The ICLs that a request names. */

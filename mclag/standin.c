@@ -118,11 +118,12 @@ static void standin_setup(struct net_device *dev)
 	netdev_set_netns_immutable(dev);
 }
 
-static int standin_create(struct net *src_net, struct net_device *dev, struct nlattr *tb[],
-			  struct netlink_ext_ack *extack)
+static int standin_newlink(COMPAT_NEWLINK_PARAMS)
 {
 	static const struct mclag_change defaults;
 	struct mclag_path_list list = { .reach = { true }, .count = 1 };
+	struct nlattr **tb = COMPAT_NEWLINK_ATTRS;
+	struct net *src_net = COMPAT_NEWLINK_NET;
 	int err;
 
 	if (!tb[IFLA_LINK] || !tb[IFLA_GROUP])
@@ -138,8 +139,6 @@ static int standin_create(struct net *src_net, struct net_device *dev, struct nl
 	return err ?: mclag_group_register(dev, dev->group, &list, &defaults, MCLAG_BOND_UNBOUND,
 					   extack);
 }
-
-COMPAT_NEWLINK(standin_newlink, standin_create)
 
 struct rtnl_link_ops mclag_link_ops __read_mostly = {
 	.kind = MCLAG_FAMILY_NAME,

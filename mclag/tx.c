@@ -250,7 +250,8 @@ static unsigned int steer(struct mclag_group *group, struct sk_buff *skb, int sl
 
 	member = slot < 0 && view.working ? hashed_member(group, skb) : NULL;
 	choice = mclag_choose(&view, READ_ONCE(group->monitor.fsm.state), local_only || plain_flood,
-			      member ? member->slot : slot, view.working ? mclag_hash_flow(skb) : 0);
+			      member ? member->slot : slot,
+			      view.working ? mclag_hash_flow(skb) : 0);
 	if (choice >= 0 && choice == slot)
 		return NF_ACCEPT;
 	skb = skb_share_check(skb, GFP_ATOMIC);

@@ -258,7 +258,7 @@ static struct tcp_info tcp_counts(int fd)
 	return info;
 }
 
-/* With -1 as a risk begins and +1 as it ends, this sums what was sent meanwhile. */
+/* With -1 as a risk begins and 1 as it ends, this sums what was sent meanwhile. */
 static void count_segments_at_risk(int sign)
 {
 	for (struct stream *s = streams; s < streams + n_streams; s++)
@@ -299,7 +299,7 @@ static bool carrier_is_yet_to_fall(void)
 	if (falls_fd && read_falls() != falls) {
 		close(falls_fd);
 		falls_fd = 0;
-		count_segments_at_risk(+1);
+		count_segments_at_risk(1);
 	}
 	return falls_fd;
 }
@@ -448,7 +448,7 @@ static void receive_tcp(struct stream *s)
 /* Returns its length, or -1. @aux has the tag that the kernel took off. */
 static ssize_t receive(int fd, u8 *frame, struct tpacket_auxdata *aux)
 {
-	alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(*aux))];
+	[[gnu::aligned(8)]] char control[CMSG_SPACE(sizeof(*aux))];
 	struct iovec iov = { frame, FRAME_SIZE };
 	struct msghdr msg = {
 		.msg_iov = &iov, .msg_iovlen = 1,

@@ -53,7 +53,8 @@ static void note_range(struct nl *nl, const struct nl_attrs *extack)
 	struct nl_attrs policy;
 
 	nl_parse_nested(extack->at[NLMSGERR_ATTR_POLICY], &policy);
-	if (!policy.at[NL_POLICY_TYPE_ATTR_MAX_VALUE_U] || offset > sizeof(nl->request) - NLA_HDRLEN)
+	if (!policy.at[NL_POLICY_TYPE_ATTR_MAX_VALUE_U] ||
+	    offset > sizeof(nl->request) - NLA_HDRLEN)
 		return;
 	nl->range.attr = mnl_attr_get_type((struct nlattr *)((char *)nl->request + offset));
 	nl->range.min = nl_uint(policy.at[NL_POLICY_TYPE_ATTR_MIN_VALUE_U]);
