@@ -37,7 +37,8 @@ static int put_member(struct sk_buff *skb, const struct mclag_member *member, u6
 	    nla_put_u32(skb, MCLAG_A_MEMBER_IFINDEX, member->dev->ifindex) ||
 	    nla_put_string(skb, MCLAG_A_MEMBER_IFNAME, member->dev->name) ||
 	    nla_put_u32(skb, MCLAG_A_MEMBER_STATE, watch->state) ||
-	    nla_put_u32(skb, MCLAG_A_MEMBER_KEEPS_LINK, READ_ONCE(member->fence.keeps_link)) ||
+	    (READ_ONCE(member->fence.keeps_link) &&
+	     nla_put_u32(skb, MCLAG_A_MEMBER_KEEPS_LINK, 1)) ||
 	    nla_put_u32(skb, MCLAG_A_MEMBER_FLAPS, watch->damp.flaps) ||
 	    nla_put_u32(skb, MCLAG_A_MEMBER_DAMP_LEFT,
 			mclag_damp_left(&watch->damp, &member->group->config.damp, now)))

@@ -335,8 +335,8 @@ attribute-sets:
       - name: keeps-link
         type: u32
         doc: |
-          1 if its card keeps the link up when it is set down. In a static LAG
-          it then goes on receiving while it is held.
+          Present if its card keeps the link up when it is set down. In a static
+          LAG it then goes on receiving while it is held.
   -
     name: stats
     doc: Frame counts.

@@ -21,7 +21,7 @@ static const struct field member_fields[] = {
 	{ "ifname", MCLAG_A_MEMBER_IFNAME, FIELD_STR },
 	{ "state", MCLAG_A_MEMBER_STATE, FIELD_ENUM, 0, member_state_names },
 	{ "flaps", MCLAG_A_MEMBER_FLAPS, FIELD_UINT },
-	{ "keeps_link", MCLAG_A_MEMBER_KEEPS_LINK, FIELD_BOOL, FIELD_DETAIL },
+	{ "keeps_link", MCLAG_A_MEMBER_KEEPS_LINK, FIELD_BOOL },
 	{ "damp_left", MCLAG_A_MEMBER_DAMP_LEFT, FIELD_UINT, FIELD_DETAIL },
 	{ "partner_system", MCLAG_A_MEMBER_PARTNER_SYSTEM, FIELD_MAC, FIELD_DETAIL },
 	{ "partner_key", MCLAG_A_MEMBER_PARTNER_KEY, FIELD_UINT, FIELD_DETAIL },
