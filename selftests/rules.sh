@@ -215,7 +215,7 @@ test_xdp_redirect_is_survived()
 	stream redirected h1 "$(ce_mac)" ""
 	flow 64
 	verify "with no XDP at the CE"
-	holds says 'xdp_(redirect|drops): [1-9][0-9]' inside pe1 ethtool -S host
+	holds says 'xdp_packets: [1-9][0-9]' inside pe1 ethtool -S host
 	reap xdp
 }
 

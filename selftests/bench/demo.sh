@@ -76,5 +76,5 @@ for step in 0 1 2; do
 	# shellcheck disable=SC2086
 	printf '%10d%8d%8d' ${RESULTS[stock$step]#* } ${RESULTS[mclag$step]#* }
 done
-printf '\n\nThe sender holds off while a veth closes, which drops frames before carrier falls.\n'
+printf '\n\nThe sender never pauses. A frame that dies before carrier falls is not counted.\n'
 ((!FAILED))

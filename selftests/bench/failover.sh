@@ -42,14 +42,11 @@ take()
 # fail_and_return NAME PLOT-INDEX
 fail_and_return()
 {
-	local refused
-
-	refused=$(link_stat pe1 g1m1 tx dropped)
 	flow $((RATE / 2))
-	ipn ce link set pe1g1m1 down
+	pull 1
 	flow $((RATE * 3 / 2))
 	take "$1 failure" "$2"
-	sample "$1 refused" $(($(link_stat pe1 g1m1 tx dropped) - refused))
+	sample "$1 early" "$EARLY"
 	flow $((RATE / 2))
 	plug 1
 	flow $((RATE * 9 / 2))
@@ -78,8 +75,8 @@ bench_failover()
 		done
 	done
 	for n in "${arms[@]}"; do
-		row "${n/ /, miimon }: lost on failure" "$(stats "$n failure lost")"
-		row "    refused by the closing veth" "$(stats "$n refused")"
+		row "${n/ /, miimon }: lost after carrier fell" "$(stats "$n failure lost")"
+		row "    lost before carrier fell" "$(stats "$n early")"
 		row "    flooded on failure" "$(stats "$n failure flooded")"
 		row "    lost on return" "$(stats "$n return lost")"
 		row "    doubled on return" "$(stats "$n return doubled")"
