@@ -116,9 +116,11 @@ static void refuses_what_is_no_mark(struct kunit *test)
 	}
 }
 
-static bool looks_marked(struct kunit *test, const char *bytes)
+#define looks_marked(test, bytes) is_forgery(test, bytes, sizeof(bytes) - 1)
+
+static bool is_forgery(struct kunit *test, const char *bytes, size_t len)
 {
-	struct sk_buff *skb = frame(test, bytes, VLAN_ETH_HLEN);
+	struct sk_buff *skb = frame(test, bytes, len);
 	bool marked = mclag_skb_looks_marked(skb);
 
 	kfree_skb(skb);
@@ -130,6 +132,7 @@ static void spots_a_forgery(struct kunit *test)
 	KUNIT_EXPECT_FALSE(test, looks_marked(test, ADDRESSES PAYLOAD));
 	KUNIT_EXPECT_FALSE(test, looks_marked(test, ADDRESSES "\x81\0\0\7" PAYLOAD));
 	KUNIT_EXPECT_TRUE(test, looks_marked(test, ADDRESSES MARK));
+	KUNIT_EXPECT_TRUE(test, looks_marked(test, ADDRESSES "\x88\xb6\2\4"));
 	KUNIT_EXPECT_TRUE(test, looks_marked(test, ADDRESSES "\x81\0\0\7" MARK));
 	KUNIT_EXPECT_TRUE(test, looks_marked(test, ADDRESSES "\x88\xa8\0\0" MARK));
 	KUNIT_EXPECT_TRUE(test, looks_marked(test, "\3mclag\2\0\0\0\0\2" PAYLOAD));

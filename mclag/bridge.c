@@ -171,14 +171,14 @@ bool mclag_tag_for(struct net_device *port, struct sk_buff *skb, u16 tci)
 }
 
 /* For a frame that is tagged for @port: whether a bridge like ours at the far end
- * would find it in the same VLAN.
+ * would find the same VLAN and priority.
  */
 bool mclag_tci_survives(struct net_device *port, const struct sk_buff *skb, u16 tci)
 {
 	if (!(tci & VLAN_VID_MASK) || skb_vlan_tag_present(skb))
 		return true;
 	return !eth_type_vlan(skb_eth_hdr(skb)->h_proto) &&
-	       mclag_tci_received(port, skb) == (tci & VLAN_VID_MASK);
+	       mclag_tci_received(port, skb) == tci;
 }
 
 /* Where the bridge of @port has @addr. br_fdb_find_port() needs RTNL; this is

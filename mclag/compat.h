@@ -42,6 +42,20 @@
 #define COMPAT_NEWLINK_ATTRS		attrs
 #endif
 
+#if defined(HAVE_NETDEV_LLTX) && !defined(HAVE_NETNS_IMMUTABLE)
+#define netns_immutable netns_local
+#endif
+
+#ifdef HAVE_NETDEV_LLTX
+#define netdev_set_lltx(dev)		((dev)->lltx = true)
+#define netdev_set_netns_immutable(dev)	((dev)->netns_immutable = true)
+#define netdev_is_netns_immutable(dev)	((dev)->netns_immutable)
+#else
+#define netdev_set_lltx(dev)		((dev)->features |= NETIF_F_LLTX)
+#define netdev_set_netns_immutable(dev)	((dev)->features |= NETIF_F_NETNS_LOCAL)
+#define netdev_is_netns_immutable(dev)	((dev)->features & NETIF_F_NETNS_LOCAL)
+#endif
+
 #ifdef HAVE_LACP_STRICT
 #define bond_is_lacp_strict(bond)	((bond)->params.lacp_strict)
 #else

@@ -2,6 +2,7 @@
 /* A group's life: made, tied to its bond, changed, unmade. */
 #include <linux/cpu.h>
 #include <linux/module.h>
+#include <linux/sched/isolation.h>
 
 #include "member.h"
 #include "promisc.h"
@@ -33,7 +34,9 @@ static long flip_proxy_here(void *priv)
 	return 0;
 }
 
-/* A work item runs between a CPU's frames, so each flood sees one value throughout. */
+/* A work item runs between a CPU's frames, so each flood sees one value throughout.
+ * An isolated CPU might never run it.
+ */
 static void set_proxy(struct mclag_group *group, bool proxy)
 {
 	struct xarray *groups = &group->mn->groups;
@@ -46,7 +49,7 @@ static void set_proxy(struct mclag_group *group, bool proxy)
 
 	cpus_read_lock();
 	for_each_possible_cpu(cpu)
-		if (cpu_online(cpu))
+		if (cpu_online(cpu) && housekeeping_cpu(cpu, HK_TYPE_DOMAIN))
 			work_on_cpu(cpu, flip_proxy_here, group);
 		else
 			per_cpu_ptr(group->cpu, cpu)->proxy_floods = proxy;

@@ -29,6 +29,7 @@ static struct sk_buff *beacon_new(struct net_device *dev, const struct mclag_mar
 	if (body)
 		memcpy(skb->data + sizeof(struct mclag_mark_header), body, sizeof(*body));
 	eth_header(skb, dev, MCLAG_MARK_PROTO, mclag_beacon_address(), NULL, 0);
+	skb_reset_mac_header(skb);
 	skb->protocol = htons(MCLAG_MARK_PROTO);
 	mclag_note_set(skb, body ? MCLAG_NOTE_FOR_LINK : MCLAG_NOTE_FOR_ICL, 0);
 	return skb;
@@ -127,7 +128,7 @@ bool mclag_heartbeat_update(struct mclag_icl *icl)
 	}
 	if (heartbeat->interval && hears(heartbeat))
 		flags = MCLAG_BEAT_HEARS;
-	if (flags && icl->encap == MCLAG_ENCAP_MARK)
+	if (flags & heartbeat->peer.flags & MCLAG_BEAT_HEARS && icl->encap == MCLAG_ENCAP_MARK)
 		flags |= MCLAG_BEAT_MARKS_FLOODS;
 
 	if (!(flags & heartbeat->peer.flags & MCLAG_BEAT_MARKS_FLOODS))

@@ -7,16 +7,15 @@
 /* Whether the peer would take it for ours. It looks behind one tag. */
 bool mclag_skb_looks_marked(const struct sk_buff *skb)
 {
-	const struct vlan_ethhdr *eth;
-	struct vlan_ethhdr buffer;
+	struct vlan_ethhdr eth = {};
 
-	eth = skb_header_pointer(skb, 0, sizeof(buffer), &buffer);
-	if (!eth)
-		return false;
-	if (mclag_is_beacon_address(eth->h_dest))
+	/* A card pads a short frame with zeroes too. */
+	if (skb_copy_bits(skb, 0, &eth, min_t(unsigned int, skb->len, sizeof(eth))))
 		return true;
-	return (eth_type_vlan(eth->h_vlan_proto) ? eth->h_vlan_encapsulated_proto :
-						   eth->h_vlan_proto) == htons(MCLAG_MARK_PROTO);
+	if (mclag_is_beacon_address(eth.h_dest))
+		return true;
+	return (eth_type_vlan(eth.h_vlan_proto) ? eth.h_vlan_encapsulated_proto :
+						  eth.h_vlan_proto) == htons(MCLAG_MARK_PROTO);
 }
 
 /* Whether @dev takes it, or each of its segments, once it has grown by @extra. */

@@ -16,7 +16,7 @@ void mclag_promisc_keep(struct net_device *port)
 	struct xarray *kept = &mclag_pernet(dev_net(port))->promiscuous;
 
 	if (!mclag_bridge_of(port) || !(port->priv_flags & IFF_UNICAST_FLT) ||
-	    xa_insert(kept, port->ifindex, port, GFP_KERNEL))
+	    xa_insert(kept, port->ifindex, xa_mk_value(0), GFP_KERNEL))
 		return;
 
 	/* First: for a port with no filter, the core would do this under a spinlock. */
@@ -28,21 +28,30 @@ void mclag_promisc_keep(struct net_device *port)
 
 void mclag_promisc_release(struct net_device *port)
 {
+	int count = 1;
+
 	if (!xa_erase(&mclag_pernet(dev_net(port))->promiscuous, port->ifindex))
 		return;
+
+	/* The core may have taken a count of its own, and would not give it back now. */
+	netif_addr_lock_bh(port);
 	port->priv_flags |= IFF_UNICAST_FLT;
-	dev_set_promiscuity(port, -1);
+	count += port->uc_promisc;
+	port->uc_promisc = false;
+	netif_addr_unlock_bh(port);
+	dev_set_promiscuity(port, -count);
 }
 
+/* The notifier has gone by now, so a port may have too. */
 void mclag_promisc_release_all(struct mclag_net *mn)
 {
 	struct net_device *port;
-	unsigned long ifindex;
 
 	if (xa_empty(&mn->promiscuous))
 		return;
 	rtnl_lock();
-	xa_for_each(&mn->promiscuous, ifindex, port)
+	for_each_netdev(mn->net, port)
 		mclag_promisc_release(port);
 	rtnl_unlock();
+	xa_destroy(&mn->promiscuous);
 }

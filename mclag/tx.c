@@ -276,9 +276,10 @@ static bool goes_plain(struct mclag_group *group, struct mclag_icl *icl, const s
 		       u16 tci)
 {
 	struct net_device *bond = rcu_dereference(group->bond);
+	bool known = bond && mclag_fdb_port(bond, skb_eth_hdr(skb)->h_dest, tci) == bond;
 
-	return bond && mclag_path_goes_plain(group, icl) &&
-	       mclag_fdb_port(bond, skb_eth_hdr(skb)->h_dest, tci) == bond &&
+	return mclag_redirects_plain(mclag_path_goes_plain(group, icl),
+				     known ? MCLAG_PLACE_GROUP : MCLAG_PLACE_UNKNOWN) &&
 	       mclag_tci_survives(icl->dev, skb, tci) && !mclag_is_for_vlan_device(icl->dev, skb);
 }
 

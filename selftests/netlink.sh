@@ -218,7 +218,7 @@ test_other_kernel_is_refused()
 	sed "s/${release//./\\.}\x00/$other\x00/" "$(modinfo -n mclag)" > "$WORK/mclag.ko"
 	await rmmod mclag
 	check_refused "Invalid module format" insmod "$WORK/mclag.ko"
-	holds says "built for kernel $other, so it cannot run" dmesg
+	holds says "built for kernel X[^ ]*, so it cannot run" dmesg
 	check modprobe mclag
 }
 

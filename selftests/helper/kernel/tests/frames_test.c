@@ -73,15 +73,17 @@ static enum mclag_place place(int pe, enum port icl)
 	return at->destination == icl ? MCLAG_PLACE_THIS_ICL : MCLAG_PLACE_OTHER;
 }
 
-/* @known: the frame entered here, and the FDB has it on the group. */
-static void give_to_group(int pe, enum port in, int hops, bool known)
+/* Only where the frame entered is the FDB asked for its @destination. */
+static void give_to_group(int pe, enum port in, int hops, enum mclag_place destination)
 {
 	enum port side = in != LEFT && reaches(pe, LEFT) ? LEFT : RIGHT;
 
 	if (net.pes[pe].has_member)
 		net.to_ce++;
 	else if (side != in && reaches(pe, side) && hops < HOP_LIMIT)
-		cross(pe, side, known && agreed(pe, side) ? PLAIN : FOR_GROUP, hops + 1);
+		cross(pe, side,
+		      mclag_redirects_plain(agreed(pe, side), destination) ? PLAIN : FOR_GROUP,
+		      hops + 1);
 }
 
 /* @chosen is what the FDB said as the bridge looked; it may have learned since. */
@@ -95,7 +97,7 @@ static void bridge(int pe, enum port in, bool flooded, enum port chosen)
 		if (out == HOST)
 			at->to_host++;
 		else if (out == GROUP && in == HOST)
-			give_to_group(pe, NOWHERE, 0, at->destination == GROUP);
+			give_to_group(pe, NOWHERE, 0, place(pe, NOWHERE));
 		else if (out != GROUP && has_icl(pe, out) && !at->blocked[out])
 			cross(pe, out, agreed(pe, out) && mclag_is_flood(flooded, place(pe, out)) ?
 			      FLOOD : PLAIN, 1);
@@ -115,11 +117,11 @@ static void cross(int from, enum port side, enum wire wire, int hops)
 	verdict = wire == PLAIN ? mclag_judge_plain(place(pe, in), blocked) : MCLAG_VERDICT_BRIDGE;
 
 	if (wire == FOR_GROUP || verdict == MCLAG_VERDICT_GROUP)
-		give_to_group(pe, in, hops, false);
+		give_to_group(pe, in, hops, MCLAG_PLACE_UNKNOWN);
 	else if (verdict == MCLAG_VERDICT_RETURN)
 		cross(pe, in, RETURNED, 0);
 	else if (wire == RETURNED && mclag_returned_is_for_group(place(pe, in)))
-		give_to_group(pe, NOWHERE, 0, false);
+		give_to_group(pe, NOWHERE, 0, MCLAG_PLACE_UNKNOWN);
 	else if (wire == RETURNED && !blocked)
 		cross(pe, in, FLOOD, 0);
 	else if (wire != RETURNED && !blocked)
