@@ -1,153 +1,179 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
+# shellcheck source-path=SCRIPTDIR/../lib
 #
-# The packages, on a Debian that has booted systemd and has never seen the
-# source. PE 1 is the machine itself. PE 2 is a namespace with its own /etc/mclag.
-# The tests build on each other. package.sh starts this; it changes the machine.
-source "$(dirname "$0")/../lib/topo.sh"
+# Usage: installed.sh [DIR]
+#
+# The packages in DIR, or else those of "make deb", on two stock Debians that have
+# never seen the source or GCC 16. Runs on the host. The tests build on each other.
+source "$(dirname "$0")/../lib/machines.sh"
 
-DOC=/usr/share/doc/mclag-tools
-T=([pes]=2 [groups]=1 [members]=1 [mode]=802.3ad [rate]=fast [ipv6]=0 [vlans]=1)
+DEBS=${1:-$TOP/build/deb}
+(($#)) || check make -C "$TOP" deb || exit
 
-# A failure must not take the machine apart under the next test.
-cleanup()
+# do_step PE N: there is no ssh, so the test carries what scp would
+do_step()
 {
-	journalctl -qn 30 -u mclagd -u systemd-networkd > "$WORK/journal.log"
-	((!FAILED)) || sed 's/^/#   /' "$WORK/journal.log"
+	check on "pe$1" env ME="$1" PEER=$((3 - $1)) bash -ec "
+		scp() { cp \"\$2\" /root/scp; }
+		systemctl() { $SLOW_HEARTBEAT; command systemctl \"\$@\"; }
+		$(step "$DEBS" "$2")"
 }
 
-on_pe2()
+# install_kernel PE RELEASE [VARIABLE=VALUE]...: the real kernel's postinst, renamed
+install_kernel()
 {
-	ip netns exec "${NS}pe2" "$@"
+	# shellcheck disable=SC2016
+	in_tree "$1" env INITRD=No "${@:3}" bash -c 'mkdir -p "/lib/modules/$1"
+		sed "s/^version=.*/version=$1/" /var/lib/dpkg/info/linux-image-[0-9]*.postinst |
+			sh -es configure' - "$2"
 }
 
-wire_up()
+# A kernel of the far future comes to a PE: without headers, then with some that
+# break the build, then with good ones.
+new_kernel()
 {
-	local i
+	local new=99.0.0-amd64 root=$WORK/$1/root headers
 
-	add_namespaces ce pe2 h1 h2
-	ip netns attach "${NS}pe1" 1
-	ce_commands | ipn ce -batch -
-	ipn pe1 -batch - <<-END
-		link add eth0 up type veth peer name eth0 netns ${NS}pe2
-		link add eth2 type veth peer name eth2 netns ${NS}pe2
-	END
-	for i in 1 2; do
-		ipn pe$i -batch - <<-END
-			link add eth1 type veth peer name pe${i}g1m1 netns ${NS}ce
-			link add host up type veth peer name eth0 address $(host_mac $i) netns ${NS}h$i
-			link set eth0 up
-			address add 198.51.100.$i/24 dev eth0
-		END
-		ipn ce link set pe${i}g1m1 master g1
-		ipn h$i link set eth0 up
+	headers=$(in_tree "$1" sh -c 'realpath /lib/modules/*/build')
+	check install_kernel "$1" $new
+	holds test "${OUT/"Linux $new has no mclag module"}" != "$OUT"
+
+	install -D /dev/null "$root/etc/mclag/mclag.conf"
+	check_refused "mclag: Install linux-headers-$new" install_kernel "$1" $new
+	ln -s "$headers" "$root/lib/modules/$new/build"
+	check_refused "mclag/0.2.0/build/make.log" install_kernel "$1" $new KCFLAGS=-includegone.h
+	check install_kernel "$1" $new
+	check in_tree "$1" modinfo -k $new mclag
+	check in_tree "$1" dkms remove mclag/0.2.0 -k $new
+	rm -r "$root/etc/mclag" "${root:?}/lib/modules/$new"
+}
+
+# DKMS takes minutes under emulation, so it runs before the machines boot.
+test_dkms()
+{
+	local pe
+
+	for pe in pe1 pe2; do
+		copy_tree $pe && cp "$DEBS"/mclag-{dkms,tools}_*.deb "$WORK/$pe/root/root" || return
+		holds says '^$' find "$WORK/$pe/root" -name '*gcc-16*'
+		check in_tree $pe sh -c 'dpkg -i mclag-dkms_*.deb' || return
+		holds says 'mclag/.*installed' in_tree $pe dkms status
 	done
-	probe_start
 }
 
-# step N: the Nth block of commands in the quick start, as printed
-step()
+test_new_kernel()
 {
-	awk -v n="$1" '/^ *\.\. code::/ { inside = ++block == n; next }
-		inside && /^      |^$/ { print substr($0, 7); next } { inside = 0 }' "$WORK/quickstart.rst"
+	new_kernel pe1
+	new_kernel pe2
 }
 
-# PE 2 has no systemd and no ssh of its own.
-pe2_step()
-{
-	on_pe2 env ME=2 PEER=1 bash -ec "
-		scp() { cp -p \"\$2\" /proc/1/root\"\${3#*:}\"; }
-		systemctl() { setsid -f mclagd > $WORK/pe2.log 2>&1; }
-		$(step "$1")"
-}
-
-all_ok()
-{
-	says 'Status +ok' mclagctl && says 'Status +ok' ctl pe2
-}
-
-# Hosts, and traffic that leaves their ports.
 start_traffic()
 {
-	local i
-
-	for i in 1 2; do
-		ipn pe$i link set host master br0 up
-	done
-	await all_ok
-	probe clear
-	stream hello ce $BROADCAST "h1 h2"
-	verify "the CE is heard"
-	await says "$(ce_mac) dev g1" bridge fdb show br br0
+	await all_ok || return
+	introduce
 	stream known h1 "$(ce_mac)" "ce legs"
 	stream flood h1 $BROADCAST "ce legs h2"
+	stream known2 h2 "$(ce_mac)" "ce legs"
+	stream flood2 h2 $BROADCAST "ce legs h1"
+	[[ ${1-} == down ]] || stream up ce $BROADCAST "h1 h2"
 	flow
 }
 
+# fails_over PE WHEN: nothing is sent until both ends have lost carrier
 fails_over()
 {
+	probe pause
+	cables "pe$1" off 1
+	await not says LOWER_UP on "pe$1" ip link show eth1
+	await not says 'mii_status UP' ipn ce -d link show "pe$1g1m1"
 	flow
-	pull 1
-	await says 'eth2 > pe2' mclagctl
-	plug 1
+	await says "eth2 > pe$((3 - $1))" on "pe$1" mclagctl
+	flow
+	cables "pe$1" on 1
 	await all_ok
-	verify "$1"
+	verify "$2"
 }
 
 test_quick_start()
 {
-	local n
+	local i
 
-	dpkg-deb --fsys-tarfile ./mclag-tools_*.deb | tar -xO ".$DOC/quickstart.rst" \
-		> "$WORK/quickstart.rst"
-	wire_up
-	check bash -ec "$(step 1)" || return
-	echo "# installed after $SECONDS s"
-	holds says 'mclag/.*installed' dkms status
-	check modprobe mclag
-	mkdir -p "/etc/netns/${NS}pe2/mclag"
-	for n in 2 3 4; do
-		check env ME=1 PEER=2 bash -ec "$(step $n)"
-		check pe2_step $n
+	# The same, one version later.
+	dpkg-deb -R "$DEBS"/mclag-tools_*.deb "$WORK/next"
+	sed -i 's/^Version: .*/&+1/' "$WORK/next/DEBIAN/control"
+	check dpkg-deb --root-owner-group -b "$WORK/next" "$WORK/pe1/root/root/next.deb"
+
+	check make_disk pe1 disk && check make_disk pe2 disk && machines_start || exit
+	for i in 1 2; do
+		do_step $i 1 || exit
+		do_step $i 2
+		do_step $i 3
+		check on pe$i sh -ec "ip link set eth3 master br0 up; ip link set eth0 up
+			ip address add 198.51.100.$i/24 dev eth0"
+		# shellcheck disable=SC2016
+		echo "# pe$i: $(on pe$i sh -c 'echo "Debian $(cat /etc/debian_version), $(uname -r)"')"
 	done
+	cables pe1 on 0 1 2 3
+	cables pe2 on 1 3
+	on pe2 cat scp | put pe1 /etc/mclag/key
+	check on pe1 chmod 600 /etc/mclag/key
+	do_step 1 4
+	do_step 2 4
 
 	# The last command's status says that the hold timer still runs.
-	await says 'Status +ok' bash -ec "$(step 5)"
+	await says 'Status +ok' on pe1 bash -ec "$(step "$DEBS" 5)" || exit
 	start_traffic
-	fails_over "after the quick start"
+	fails_over 1 "after the quick start"
+}
+
+main_pid()
+{
+	on pe1 systemctl show -P MainPID mclagd
+}
+
+# override LINES: of the unit, from its next start
+override()
+{
+	on pe1 mkdir -p /run/systemd/system/mclagd.service.d
+	printf '[Service]\n%b' "$1" | put pe1 /run/systemd/system/mclagd.service.d/test.conf
+	check on pe1 systemctl daemon-reload
 }
 
 test_unit()
 {
 	local pid
 
-	holds says active systemctl is-active mclagd
-	pid=$(systemctl show -P MainPID mclagd)
-	holds grep -q $'^CapEff:\t0000000000001400' "/proc/$pid/status"
-	holds says 'exposure level for mclagd.service: [0-2]\.' systemd-analyze security mclagd
+	pid=$(main_pid)
+	holds says $'CapEff:\t0000000000001400' on pe1 cat "/proc/$pid/status"
+	holds says 'exposure level for mclagd.service: [0-2]\.' on pe1 systemd-analyze security mclagd
 
-	check systemctl reload mclagd
-	await says reloaded mclagctl log
-	echo "colour = blue" >> /etc/mclag/mclag.conf
-	check_refused "" systemctl reload mclagd
-	sed -i '$d' /etc/mclag/mclag.conf
-	holds says "^$pid$" systemctl show -P MainPID mclagd
+	check on pe1 systemctl reload mclagd
+	await says reloaded on pe1 mclagctl log
+	on pe1 sh -c 'echo "colour = blue" >> /etc/mclag/mclag.conf'
+	check_refused "" on pe1 systemctl reload mclagd
+	holds says "^$pid$" main_pid
+
+	# systemd's default is to give up after five starts in ten seconds.
+	override 'RestartSec=1ms'
+	flow
+	check_refused "" on pe1 systemctl restart mclagd
+	await says '^([6-9]|[0-9]{2,})$' on pe1 systemctl show -P NRestarts mclagd
+	holds says '^0$' on pe1 systemctl show -P StartLimitIntervalUSec mclagd
+	# shellcheck disable=SC2016
+	on pe1 sed -i '$d' /etc/mclag/mclag.conf
+	await on pe1 systemctl -q is-active mclagd
 
 	# The watchdog replaces a helper that hangs.
-	mkdir /run/systemd/system/mclagd.service.d
-	printf '[Service]\nWatchdogSec=4\nTimeoutAbortSec=1\n' \
-		> /run/systemd/system/mclagd.service.d/quick.conf
-	systemctl daemon-reload
-	flow
-	check systemctl restart mclagd
-	pid=$(systemctl show -P MainPID mclagd)
-	flow $((6 * RATE))
-	holds says "^$pid$" systemctl show -P MainPID mclagd
-	kill -STOP "$pid"
-	await not says "^($pid|0)$" systemctl show -P MainPID mclagd
-	rm -r /run/systemd/system/mclagd.service.d
-	systemctl daemon-reload
-	systemctl restart mclagd
+	override 'WatchdogSec=8\nTimeoutAbortSec=1'
+	check on pe1 systemctl restart mclagd
+	pid=$(main_pid)
+	flow $((10 * RATE))
+	holds says "^$pid$" main_pid
+	on pe1 kill -STOP "$pid"
+	await not says "^($pid|0)$" main_pid
+	override ''
+	check on pe1 systemctl restart mclagd
 	await all_ok
 	verify "through restarts"
 }
@@ -156,85 +182,117 @@ test_upgrade()
 {
 	local pid
 
-	pid=$(systemctl show -P MainPID mclagd)
+	pid=$(main_pid)
 	flow
-	check dpkg -i next/*.deb
-	holds not says "^$pid$" systemctl show -P MainPID mclagd
+	check on pe1 dpkg -i next.deb
+	holds not says "^$pid$" main_pid
 	await all_ok
 	verify "through the upgrade"
 }
 
 remove_devices()
 {
-	printf 'link %s\n' "del br0" "del g1" "del iccp" "set eth1 down" "set eth2 down" |
-		ipn "$1" -batch -
+	check on "$1" sh -ec "printf 'link %s\n' 'del br0' 'del g1' 'del iccp' 'set eth1 down' \
+		'set eth2 down' | ip -batch -"
 }
 
 test_networkd()
 {
 	probe clear
-	systemctl stop mclagd
-	mclagctl group del 1
+	check on pe1 sh -ec 'systemctl stop mclagd; mclagctl group del 1'
 	remove_devices pe1
-	cp "$DOC"/examples/systemd-networkd/* /etc/systemd/network
-	printf '[Match]\nName=!eth0 host\n' > /etc/systemd/network/99-catch-all.network
-	check systemctl start systemd-networkd
-	await says 'master br0' ip link show g1
-	await says 'master g1' ip link show eth1
-	holds not says '[<,]UP' ip link show g1
-	check systemctl start mclagd
-	start_traffic
+	check use_networkd on
+	check on pe1 systemctl start systemd-networkd
+	await says 'master br0' on pe1 ip link show g1
+	await says 'master g1' on pe1 ip link show eth1
+	holds not says '[<,]UP' on pe1 ip link show g1
+	check on pe1 systemctl start mclagd
 
 	# networkd sets the member down and up, and the CE may be sending into it.
-	probe clear
-	stream known h1 "$(ce_mac)" "ce legs"
-	stream flood h1 $BROADCAST "ce legs h2"
-	flow
-	touch /etc/systemd/network/*
-	check networkctl reload
-	await says 'g1 +bond +enslaved +configured' networkctl list
-	check systemctl restart systemd-networkd
-	await says 'g1 +bond +enslaved +configured' networkctl list
-	holds says 'master g1' ip link show g1-icl
+	start_traffic down
+	check on pe1 sh -ec 'touch /etc/systemd/network/*; networkctl reload'
+	await says 'g1 +bond +enslaved +configured' on pe1 networkctl list
+	check on pe1 systemctl restart systemd-networkd
+	await says 'g1 +bond +enslaved +configured' on pe1 networkctl list
+	holds says 'master g1' on pe1 ip link show g1-icl
 	await all_ok
 	verify "through a reload of networkd"
-	fails_over "under networkd"
-}
-
-ifupdown()
-{
-	check on_pe2 "$@" -a -i "$DOC/examples/ifupdown/interfaces" --state-dir "$WORK"
+	fails_over 1 "under networkd"
 }
 
 test_ifupdown()
 {
 	probe clear
 	remove_devices pe2
-	ifupdown ifup
+	check on pe2 ip address flush eth0
+	check use_ifupdown on
+	check on pe2 ifup -a
 	start_traffic
-	ifupdown ifup
-	holds says 'master g1' ipn pe2 link show g1-icl
+	check on pe2 ifup -a
+	holds says 'master g1' on pe2 ip link show g1-icl
 	verify "through a reload of ifupdown"
 
-	ifupdown ifdown
-	ifupdown ifup
+	check on pe2 ifdown -a
+	check on pe2 ifup -a
 	start_traffic
-	fails_over "under ifupdown"
+	fails_over 2 "under ifupdown"
+}
+
+# power_cut PE SURVIVOR: the PE's own host goes down with it
+power_cut()
+{
+	local boot
+
+	check on "pe$1" sync
+	boot=$(on "pe$1" cat /proc/sys/kernel/random/boot_id)
+	await all_ok || return
+	introduce
+	streams_of "h$2"
+	local RATE=50
+	flow
+	power_off "pe$1"
+	await not says 'mii_status UP' ipn ce -d link show "pe$1g1m1"
+	await says 'ICL +down.*Backup +down' on "pe$2" mclagctl
+	verify_without "h$1" "as pe$1 loses power" $((RATE / 2))
+	echo "# outage as pe$1 loses power: $((LOST * 1000 / RATE)) ms"
+
+	flow $((2 * RATE))
+	holds says '"hold":"none"' on "pe$2" mclagctl -j group show 1
+	holds ce_distributes_on "pe$2g1m1"
+	verify_without "h$1" "while pe$1 is off"
+
+	RATE=10
+	flow
+	power_on "pe$1" && await all_ok || return
+	verify_without "h$1" "as pe$1 returns"
+	holds not says "$boot" on "pe$1" cat /proc/sys/kernel/random/boot_id
+
+	introduce
+	streams_of h1
+	streams_of h2
+	verify "with pe$1 back"
+}
+
+test_power_cut_networkd()
+{
+	power_cut 1 2
+}
+
+test_power_cut_ifupdown()
+{
+	power_cut 2 1
 }
 
 test_purge()
 {
-	probe_stop
-	ip netns pids "${NS}pe2" | xargs kill
-	ip netns del "${NS}pe2"
-	rm -r /etc/netns /etc/systemd/network/*
-	systemctl stop mclagd
-	check mclagctl group del 1
-	await rmmod mclag
-	check apt-get purge -y mclag-dkms mclag-tools
-	holds says '^$' find /etc /usr /var/lib -iname '*mclag*'
-	holds test ! -e /run/mclag
-	check_refused "not found" modprobe mclag
+	probe clear
+	check on pe1 sh -ec 'rm /etc/systemd/network/*; systemctl stop mclagd; mclagctl group del 1'
+	await on pe1 rmmod mclag
+	check on pe1 apt-get purge -y mclag-dkms mclag-tools
+	holds says '^$' on pe1 find /etc /usr /var/lib -iname '*mclag*'
+	holds on pe1 test ! -e /run/mclag
+	check_refused "not found" on pe1 modprobe mclag
 }
 
-tests_run quick_start unit upgrade networkd ifupdown purge
+machines_run dkms new_kernel quick_start unit upgrade networkd ifupdown power_cut_networkd \
+	power_cut_ifupdown purge

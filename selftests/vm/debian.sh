@@ -1,26 +1,32 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# Prepares a small Debian with systemd and DKMS, for the 6.1 guest kernel, and
-# prints its directory. It has mclag's run-time libraries and none of its own.
+# Usage: debian.sh 12|13
+#
+# Prepares a stock Debian in the cache and prints its directory. It has systemd,
+# DKMS, that release's kernel and compiler, and the libraries that mclag needs.
 set -euo pipefail
+# shellcheck disable=SC2034 # TOP is not needed here
+source "$(dirname "$0")/cache.sh"
 
-here=$(dirname "$(realpath "$0")")
-kernel=$("$here/kernel.sh" 6.1)
-release=$(ls "$kernel/lib/modules")
-packages=systemd,systemd-sysv,udev,dbus,kmod,dkms,gcc,make,linux-headers-$release,iproute2,procps
-packages+=,nftables,busybox,ifupdown,ifenslave,bridge-utils,libevent-core-2.1-7,libinih1,libjson-c5
-root=$kernel/debian-$(cksum <<< "$packages" | cut -d' ' -f1)
+packages="systemd-sysv udev dbus kmod dkms linux-image-amd64 linux-headers-amd64 initramfs-tools"
+packages+=" zstd iproute2 procps libinih1 libjson-c5"
+case ${1-} in
+12) suite=bookworm packages+=" libevent-core-2.1-7" ;;
+13) suite=trixie packages+=" libevent-core-2.1-7t64 ifupdown ifenslave bridge-utils" ;;
+*)
+	echo "usage: $0 12|13" >&2
+	exit 2
+	;;
+esac
 
-if [ ! -e "$root/.ready" ]; then
-	rm -rf "$root"
-	apt-config dump | grep ^Acquire:: > "$root.apt"
-	mmdebstrap --quiet --variant=apt --include="$packages" --aptopt="$root.apt" \
-		--dpkgopt=force-unsafe-io bookworm "$root" \
-		- >&2 < <(apt-get indextargets --no-release-info \
-			--format "deb \$(REPO_URI) \$(RELEASE) main" \
-			"Created-By: Packages" | sort -u)
-	cp -a "$kernel/lib/modules/$release/." "$root/lib/modules/$release"
-	touch "$root/.ready"
-fi
-echo "$root"
+# Only the modules that a guest can use: DKMS runs depmod, which reads them all.
+options=(--dpkgopt='path-exclude=*/lib/modules/*/kernel/*.ko*')
+for used in 'virtio*' '*failover' bonding tls bridge stp llc 8021q garp mrp ext4 jbd2 mbcache \
+	    'crc16' '*crc32c*' autofs4; do
+	options+=(--dpkgopt="path-include=*/lib/modules/*/kernel/*/$used.ko*")
+done
+
+tree=$CACHE/debian$1-$(checksum "$packages" "${options[@]}")
+cached "$tree" debian_tree "$tree" $suite "$packages" "${options[@]}"
+echo "$tree"

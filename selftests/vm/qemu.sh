@@ -4,7 +4,7 @@
 # Builds a guest's command line in $QEMU. What a function prints is for the
 # guest to run.
 
-# qemu_machine KERNEL-DIR ROOT JOB-DIR: init boots ROOT, and runs JOB-DIR/boot
+# qemu_machine KERNEL-DIR ROOT JOB-DIR [KERNEL-ARG]...: init boots ROOT, and runs JOB-DIR/boot
 qemu_machine()
 {
 	local cpus=(-accel "${ACCEL:-tcg,thread=multi}" -smp 2)
@@ -16,7 +16,7 @@ qemu_machine()
 	[[ ${ACCEL-} != icount ]] || cpus=(-icount "shift=0,sleep=off")
 	QEMU=("$VM/lab.sh" qemu-system-x86_64 -M q35 -nodefaults -display none "${cpus[@]}" -m 3G
 	      -kernel "$1/vmlinuz" -initrd "$1/initrd" -serial "file:$3/console"
-	      -append "console=ttyS0 loglevel=5 panic=-1 oops=panic $quick"
+	      -append "console=ttyS0 loglevel=5 panic=-1 oops=panic $quick ${*:4}"
 	      -device virtio-serial
 	      -virtfs "local,path=$2,mount_tag=host,security_model=none,readonly=on"
 	      -virtfs "local,path=$3,mount_tag=job,security_model=none")

@@ -10,9 +10,6 @@
 # KERNEL is one of kernel.sh's. CARD is igb, e1000e, e1000, vmxnet3 or virtio:
 # the guest gets CABLES pairs of such cards, which lib/cables.sh then uses.
 #
-# With ROOT, the guest boots that tree's systemd instead, without mclag.ko, and
-# runs COMMAND in a copy of the directory STAGE.
-#
 # ACCEL=kvm is much faster where it works. ACCEL=icount gives one CPU whose clock
 # ticks a nanosecond for each instruction. TIMEOUT is in seconds.
 set -euo pipefail
@@ -24,41 +21,24 @@ export CARD=
 [[ $1 != *+* ]] || CARD=${1#*+}
 shift
 kernel=$("$VM/kernel.sh" "$name")
-[[ -v ROOT ]] || "$VM/module.sh" "$name"
+"$VM/module.sh" "$name"
 
 job=$(mktemp -d)
 trap 'rm -rf "$job"' EXIT
 mkdir -p "$job/out" "$TOP/build/out"
-qemu_machine "$kernel" "${ROOT:-$("$VM/lab.sh")}" "$job"
+qemu_machine "$kernel" "$("$VM/lab.sh")" "$job"
 {
 	echo "export PATH=/usr/sbin:/usr/bin HOME=/root LC_ALL=C MCLAG_OUT=/run/job/out"
 	declare -p CARD TESTS SEED DURATION RUNS VERBOSE RATE KERNEL_SOURCE COVERAGE GROUP_COUNTS \
 		2> /dev/null || true
-	if [[ -v ROOT ]]; then
-		echo "cp -r /run/job/stage /root && cd /root/stage"
-	else
-		qemu_share top "$TOP"
-		qemu_share cache "$CACHE"
-		echo "mkdir -p /lib/modules && cd ${PWD@Q}"
-		echo "mount --bind ${MODULE_OUT:-${TOP@Q}/build/$name}/root/lib/modules /lib/modules"
-	fi
+	qemu_share top "$TOP"
+	qemu_share cache "$CACHE"
+	echo "mkdir -p /lib/modules && cd ${PWD@Q}"
+	echo "mount --bind ${MODULE_OUT:-${TOP@Q}/build/$name}/root/lib/modules /lib/modules"
 	[[ -z $CARD ]] || qemu_cables "$CARD" "${CABLES:-6}" "$job"
 	echo "{ ${*@Q}; echo \$? > /run/job/status; } 2>&1 < /dev/null | cat > /dev/vport?p1"
 	echo "busybox reboot -f"
-} > "$job/run"
-
-if [[ -v ROOT ]]; then
-	cp -r "$STAGE" "$job/stage"
-	cat > "$job/boot" <<-END
-		printf '[Service]\nExecStart=/bin/bash /run/job/run\n[Unit]\nAfter=multi-user.target\n' \
-			> /etc/systemd/system/job.service
-		mkdir -p /etc/systemd/system/graphical.target.wants
-		ln -s ../job.service /etc/systemd/system/graphical.target.wants
-		exec /lib/systemd/systemd
-	END
-else
-	mv "$job/run" "$job/boot"
-fi
+} > "$job/boot"
 
 timeout --foreground "${TIMEOUT:-1500}" "${QEMU[@]}" -no-reboot \
 	-chardev file,id=out,path=/dev/stdout,append=on -device virtserialport,chardev=out,nr=1 \
