@@ -85,7 +85,7 @@ test_rename_keeps_working()
 	fdb_commands 1 | sed 's/dev /&new-/' | bridgen pe1 -batch -
 	streams_down 1
 	flow
-	pull 1
+	between_frames unplug ce pe1g1m1
 	verify renamed
 	cleanup
 }
