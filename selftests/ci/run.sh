@@ -12,14 +12,15 @@ here=$(realpath "$(dirname "$0")/..")
 logs=$here/../build/logs
 
 # The longest first, but those of the debug kernel only once it has had time to build.
-USUAL=(host/lint host/package newest/{survive,operate,relay,pair,failover} newest+igb/cards
-	newest/{wire,icl,lacp,interop} host/{unit,fuzz,kselftest}
-	"6.1/failover:lacp_plain xor member_released plain_bridge_two_groups bonded_icl"
-	"rt/failover:lacp_plain xor bonded_icl"
+# Under emulation 6.1 starts a process in less than half the time, so it runs the most.
+USUAL=(host/lint host/package 6.1/{survive,operate,relay,pair} newest+igb/cards newest/failover
+	6.1/{wire,icl,lacp,interop,teardown,rules,netlink,cli} host/{unit,fuzz,kselftest}
+	"newest/wire:known_unicast_is_plain known_here_but_not_there chain_keeps_a_flood_a_flood"
+	"newest/netlink:lacp_strict other_kernel_is_refused"
+	"6.12/failover:lacp_plain" "rt/failover:lacp_plain bonded_icl"
 	debug/chaos debug/debug "debug/failover:lacp_plain member_released bonded_icl"
 	"debug/wire:known_here_but_not_there floods_obey_blocking" debug/teardown:any_order_xor
-	"debug/netlink:refusals needs_cap_net_admin random_attributes deleted_while_set"
-	{newest,6.1}/{teardown,rules,netlink} newest/cli)
+	"debug/netlink:refusals needs_cap_net_admin random_attributes deleted_while_set")
 
 GUEST_SUITES=(survive operate relay pair failover wire icl lacp interop teardown rules netlink cli)
 
@@ -27,7 +28,7 @@ matrix()
 {
 	local kernel
 
-	printf 'host/%s\n' lint package unit fuzz kselftest
+	printf 'host/%s\n' lint package unit fuzz kselftest upgrade
 	printf 'newest+%s/cards\n' igb e1000e e1000 vmxnet3 virtio
 	for kernel in newest 6.1 6.12 rt; do
 		printf "$kernel/%s\n" "${GUEST_SUITES[@]}"
