@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # Runs on the host: builds the packages from a fresh clone, tries "make install",
-# and hands the packages to the first tests of installed.sh.
+# and hands the packages to those tests of installed.sh that need no guest.
 source "$(dirname "$0")/../lib/lib.sh"
 
 CLONE=$WORK/mclag
@@ -38,8 +38,8 @@ test_make_install()
 test_packages()
 {
 	clone && check make -C "$CLONE" deb || return
-	TESTS="dkms new_kernel quick_start kernels_are_content" \
-		"$SELFTESTS/ci/installed.sh" "$CLONE/build/deb" || fail "installed.sh failed"
+	TESTS="dkms new_kernel" "$SELFTESTS/ci/installed.sh" "$CLONE/build/deb" ||
+		fail "installed.sh failed"
 }
 
 tests_run make_install packages

@@ -28,12 +28,13 @@ matrix()
 {
 	local kernel
 
-	printf 'host/%s\n' lint package unit fuzz kselftest upgrade
+	printf 'host/%s\n' lint package unit fuzz kselftest
 	printf 'newest+%s/cards\n' igb e1000e e1000 vmxnet3 virtio
 	for kernel in newest 6.1 6.12 rt; do
 		printf "$kernel/%s\n" "${GUEST_SUITES[@]}"
 	done
 	printf '%s\n' "${USUAL[@]}" | grep ^debug/
+	printf 'host/%s\n' installed upgrade
 }
 
 # Prints its log in one piece, with a failure added if it would show none.
@@ -104,7 +105,15 @@ for suite in "${chosen[@]}"; do
 	while (($(jobs -rp | grep -cvx $compilers) >= ${JOBS:-$(nproc) + 1})); do
 		wait -n
 	done
-	[[ $suite == host/lint* ]] || run "$suite" &
+	case $suite in
+	host/lint*) ;;
+	host/installed* | host/upgrade*)
+		# Three guests each, which must not be starved.
+		wait
+		run "$suite"
+		;;
+	*) run "$suite" & ;;
+	esac
 done
 wait
 
