@@ -87,6 +87,25 @@ unsigned int mclag_path_slot(const struct mclag_group *group, const struct mclag
 	return slot;
 }
 
+static enum mclag_grade grade_of(const struct mclag_path *path, const struct mclag_icl *icl)
+{
+	struct mclag_path_view view = {
+		.takes_marks = mclag_icl_takes_marks(icl),
+		.alive = READ_ONCE(icl->alive),
+		.dead_end = READ_ONCE(path->dead_end),
+		.reach = READ_ONCE(path->reach),
+	};
+
+	return mclag_grade_path(&view);
+}
+
+bool mclag_path_reaches(const struct mclag_group *group, const struct mclag_icl *icl)
+{
+	unsigned int slot = mclag_path_slot(group, icl);
+
+	return slot < MCLAG_MAX_PATHS && grade_of(&group->paths[slot], icl) == MCLAG_GRADE_REACHES;
+}
+
 struct mclag_icl *mclag_best_icl(const struct mclag_group *group, const struct mclag_icl *except,
 				 enum mclag_grade *grade)
 {
@@ -95,15 +114,10 @@ struct mclag_icl *mclag_best_icl(const struct mclag_group *group, const struct m
 
 	*grade = MCLAG_GRADE_DOWN;
 	mclag_for_each_path(path, icl, group) {
-		struct mclag_path_view view = {
-			.takes_marks = mclag_icl_takes_marks(icl),
-			.alive = READ_ONCE(icl->alive),
-			.dead_end = READ_ONCE(path->dead_end),
-			.reach = READ_ONCE(path->reach),
-		};
+		enum mclag_grade this = grade_of(path, icl);
 
-		if (icl != except && mclag_grade_path(&view) > *grade) {
-			*grade = mclag_grade_path(&view);
+		if (icl != except && this > *grade) {
+			*grade = this;
 			best = icl;
 		}
 	}

@@ -56,6 +56,7 @@ void mclag_paths_get(const struct mclag_group *group, const struct net_device *e
 int mclag_paths_set(struct mclag_group *group, const struct mclag_path_list *list);
 void mclag_paths_set_reach(struct mclag_group *group, const struct mclag_path_list *list);
 unsigned int mclag_path_slot(const struct mclag_group *group, const struct mclag_icl *icl);
+bool mclag_path_reaches(const struct mclag_group *group, const struct mclag_icl *icl);
 struct mclag_icl *mclag_best_icl(const struct mclag_group *group, const struct mclag_icl *except,
 				 enum mclag_grade *grade);
 

@@ -174,6 +174,14 @@ static unsigned int receive_marked(struct mclag_icl *icl, struct sk_buff *skb,
 	struct mclag_group *group = marked_group(icl, mark->group);
 
 	switch (mark->kind) {
+	case MCLAG_KIND_RETURNED:
+		if (!mark->group)
+			return receive_returned(icl, skb, mark->tci);
+
+		/* Known at once, so that the frame cannot go back a second time. */
+		if (group)
+			mclag_path_hear(group, icl, true);
+		fallthrough;
 	case MCLAG_KIND_GROUP:
 		if (!group || !mclag_skb_turn_round(skb))
 			return malformed(icl);
@@ -181,8 +189,6 @@ static unsigned int receive_marked(struct mclag_icl *icl, struct sk_buff *skb,
 		return NF_STOLEN;
 	case MCLAG_KIND_FLOOD:
 		return receive_flood(icl, skb);
-	case MCLAG_KIND_RETURNED:
-		return receive_returned(icl, skb, mark->tci);
 	case MCLAG_KIND_GATEWAY:
 		mclag_gateway_receive(icl, skb, mark->hops);
 		return NF_STOLEN;

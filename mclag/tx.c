@@ -186,11 +186,9 @@ bool mclag_tx_marked(struct mclag_icl *icl, struct sk_buff *skb, const struct mc
 }
 
 static void send_for_group(struct mclag_group *group, struct mclag_icl *icl, struct sk_buff *skb,
-			   u8 hops, u16 tci)
+			   enum mclag_kind kind, u8 hops, u16 tci)
 {
-	struct mclag_mark mark = {
-		.kind = MCLAG_KIND_GROUP, .hops = hops, .group = group->id, .tci = tci,
-	};
+	struct mclag_mark mark = { .kind = kind, .hops = hops, .group = group->id, .tci = tci };
 
 	if (!mclag_skb_fits(skb, icl->dev, sizeof(struct mclag_mark_header)))
 		drop(group, skb, DROP_MTU);
@@ -198,10 +196,16 @@ static void send_for_group(struct mclag_group *group, struct mclag_icl *icl, str
 		mclag_count(group, DROP_NO_MEMORY);
 }
 
-/* A frame that came from one ICL goes on to another. */
-static void relay(struct mclag_group *group, struct mclag_icl *icl, struct sk_buff *skb, u8 hops,
-		  u16 tci)
+/* A frame that came from @in goes on to @icl. With no way on, it goes back if the CE
+ * lies that way too: the peer sent it before it could learn that we are a dead end.
+ */
+static void relay(struct mclag_group *group, struct mclag_icl *in, struct mclag_icl *icl,
+		  struct sk_buff *skb, u8 hops, u16 tci)
 {
+	enum mclag_kind kind = icl ? MCLAG_KIND_GROUP : MCLAG_KIND_RETURNED;
+
+	if (!icl && mclag_path_reaches(group, in))
+		icl = in;
 	if (!icl || READ_ONCE(icl->encap) != MCLAG_ENCAP_MARK) {
 		drop(group, skb, DROP_NO_PATH);
 	} else if (hops >= READ_ONCE(group->config.hop_limit)) {
@@ -209,7 +213,7 @@ static void relay(struct mclag_group *group, struct mclag_icl *icl, struct sk_bu
 	} else {
 		mclag_count(group, RELAYED);
 		mclag_tag_for(icl->dev, skb, tci);
-		send_for_group(group, icl, skb, hops + 1, tci);
+		send_for_group(group, icl, skb, kind, hops + 1, tci);
 	}
 }
 
@@ -229,13 +233,14 @@ static unsigned int steer(struct mclag_group *group, struct sk_buff *skb, int sl
 	bool local_only, plain_flood = false;
 	struct mclag_member *member;
 	u32 note = skb->skb_iif;
+	struct mclag_icl *in, *icl;
 	struct mclag_view view;
-	struct mclag_icl *icl;
 	int choice;
 
 	if (!bond || !pskb_may_pull(skb, ETH_HLEN))
 		return NF_DROP;
-	icl = mclag_view_group(group, served ? served_from(group, note) : NULL, &view);
+	in = served ? served_from(group, note) : NULL;
+	icl = mclag_view_group(group, in, &view);
 	notice_shortage(group, &view);
 
 	/* With encap none the bridge itself floods to the ICL, and just one of
@@ -262,7 +267,7 @@ static unsigned int steer(struct mclag_group *group, struct sk_buff *skb, int sl
 	if (member)
 		repair(member, skb);
 	else if (served)
-		relay(group, icl, skb, FIELD_GET(MCLAG_NOTE_HOPS, note),
+		relay(group, in, icl, skb, FIELD_GET(MCLAG_NOTE_HOPS, note),
 		      FIELD_GET(MCLAG_NOTE_TCI, note));
 	else if (icl && !local_only)
 		redirect(group, icl, skb, mclag_tci_sent(bond, &group->vlans, skb));
@@ -300,7 +305,7 @@ static void redirect(struct mclag_group *group, struct mclag_icl *icl, struct sk
 	can_be_plain = mclag_tag_for(icl->dev, skb, tci) && !mclag_skb_looks_marked(skb);
 	if (READ_ONCE(icl->encap) == MCLAG_ENCAP_MARK &&
 	    !(can_be_plain && goes_plain(group, icl, skb, tci)))
-		send_for_group(group, icl, skb, 1, tci);
+		send_for_group(group, icl, skb, MCLAG_KIND_GROUP, 1, tci);
 	else if (!can_be_plain)
 		drop(group, skb, DROP_VLAN);
 	else if (!mclag_skb_fits(skb, icl->dev, 0))
@@ -310,7 +315,7 @@ static void redirect(struct mclag_group *group, struct mclag_icl *icl, struct sk
 }
 
 /* Gives a frame that has crossed @hops ICLs, @in the last, to the group and nothing else. */
-void mclag_tx_serve(struct mclag_group *group, const struct mclag_icl *in, struct sk_buff *skb,
+void mclag_tx_serve(struct mclag_group *group, struct mclag_icl *in, struct sk_buff *skb,
 		    u8 hops, u16 tci)
 {
 	struct net_device *bond = rcu_dereference(group->bond);
@@ -320,7 +325,7 @@ void mclag_tx_serve(struct mclag_group *group, const struct mclag_icl *in, struc
 	next = mclag_view_group(group, in, &view);
 	if (!view.working || !bond) {
 		notice_shortage(group, &view);
-		relay(group, next, skb, hops, tci);
+		relay(group, in, next, skb, hops, tci);
 	} else if (!mclag_tag_for(bond, skb, tci)) {
 		drop(group, skb, DROP_VLAN);
 	} else if (!is_skb_forwardable(bond, skb)) {

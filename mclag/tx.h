@@ -7,7 +7,7 @@
 nf_hookfn mclag_bond_egress, mclag_member_egress, mclag_standin_egress, mclag_icl_egress;
 
 /* These consume a frame that has data at its Ethernet header. */
-void mclag_tx_serve(struct mclag_group *group, const struct mclag_icl *in, struct sk_buff *skb,
+void mclag_tx_serve(struct mclag_group *group, struct mclag_icl *in, struct sk_buff *skb,
 		    u8 hops, u16 tci);
 bool mclag_tx_marked(struct mclag_icl *icl, struct sk_buff *skb, const struct mclag_mark *mark);
 

@@ -17,7 +17,7 @@
 enum mclag_kind {
 	MCLAG_KIND_GROUP,	/* for one group alone */
 	MCLAG_KIND_FLOOD,	/* for everyone but the groups */
-	MCLAG_KIND_RETURNED,	/* came plain, and could not be placed */
+	MCLAG_KIND_RETURNED,	/* could not be placed, or met a dead end for its group */
 	MCLAG_KIND_GATEWAY,	/* for the PEs' own stacks */
 	MCLAG_KIND_HEARTBEAT,	/* beacons from here on: module to module */
 	MCLAG_KIND_DEAD_END,

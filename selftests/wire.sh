@@ -260,8 +260,22 @@ test_chain_relays_plain_frames()
 	cleanup
 }
 
+# pe2 prefers pe1, and here never hears its beacons say that it is a dead end.
+test_dead_end_returns_the_frame()
+{
+	pair pes=3 || return
+	drop_at pe2 to1 ingress ether type 0x88b6 @nh,8,8 5
+	streams_down 2
+	pull 2
+	flow
+	pull 1
+	verify "by way of pe3"
+	check_that "frames sent back" "$(field 1 relayed)" -gt 0
+	cleanup
+}
+
 tests_run known_unicast_is_plain unknown_here_known_there known_here_but_not_there \
 	host_unknown_at_its_own_pe nothing_goes_back_to_its_group learned_in_mid_flood \
 	floods_obey_blocking no_room_for_a_mark both_isolated_no_ping_pong \
 	vlan_device_is_left_alone before_the_first_heartbeat chain_keeps_a_flood_a_flood \
-	chain_relays_plain_frames
+	chain_relays_plain_frames dead_end_returns_the_frame

@@ -22,6 +22,10 @@ USUAL=(host/lint host/package 6.1/{survive,operate,relay,pair} newest+igb/cards 
 	"debug/wire:known_here_but_not_there floods_obey_blocking" debug/teardown:any_order_xor
 	"debug/netlink:refusals needs_cap_net_admin random_attributes deleted_while_set")
 
+# These try mclagd's logic. With more guests than cores, two CPUs would spend half of
+# their time spinning for each other, so only --all gives them two.
+ONE_CPU="survive|operate|relay|pair|interop|cli"
+
 GUEST_SUITES=(survive operate relay pair failover wire icl lacp interop teardown rules netlink cli)
 
 matrix()
@@ -44,6 +48,7 @@ run()
 	local log=$logs/$kernel-${suite//[: ]/-}.log
 
 	[[ $suite != *:* ]] || local -x TESTS=${suite##*:}
+	[[ ! ${suite%%:*} =~ ^($ONE_CPU)$ ]] || local -x CPUS=${CPUS:-1}
 	suite=$here/${suite%%:*}.sh
 	if [[ $kernel == host ]]; then
 		"$here/ci/${suite##*/}"
@@ -73,6 +78,7 @@ choose()
 chosen=()
 if [[ ${1-} == --all ]]; then
 	mapfile -t chosen < <(matrix)
+	ONE_CPU=
 elif (($#)); then
 	for name; do
 		choose "$name"

@@ -7,7 +7,7 @@
 # qemu_machine KERNEL-DIR ROOT JOB-DIR [KERNEL-ARG]...: init boots ROOT, and runs JOB-DIR/boot
 qemu_machine()
 {
-	local cpus=(-accel "${ACCEL:-tcg,thread=multi}" -smp 2)
+	local cpus=(-accel "${ACCEL:-tcg,thread=multi}" -smp "${CPUS:-2}")
 
 	# Emulation translates a program anew at each address, and crawls through
 	# retpolines. On a busy host its timers cannot be calibrated.

@@ -11,7 +11,7 @@
 # the guest gets CABLES pairs of such cards, which lib/cables.sh then uses.
 #
 # ACCEL=kvm is much faster where it works. ACCEL=icount gives one CPU whose clock
-# ticks a nanosecond for each instruction. TIMEOUT is in seconds.
+# ticks a nanosecond for each instruction. CPUS is 2, and TIMEOUT is in seconds.
 set -euo pipefail
 source "$(dirname "$0")/cache.sh"
 source "$VM/qemu.sh"
