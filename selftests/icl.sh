@@ -97,10 +97,20 @@ test_other_version_is_named()
 	cleanup
 }
 
+# More than heartbeats alone could account for.
+carries_flows()
+{
+	local before
+
+	before=$(link_stat pe1 "$1" tx packets)
+	flow 64
+	(($(link_stat pe1 "$1" tx packets) > before + 90))
+}
+
 # silent_links MODE: each link in turn passes nothing from pe1
 silent_links()
 {
-	local link before
+	local link
 
 	domain icl=bond "iclmode=$1" || return
 	stream known h1 "$(ce_mac)" "ce legs"
@@ -117,8 +127,7 @@ silent_links()
 
 		undrop pe2
 		await not status_says 1 silent
-		before=$(link_stat pe1 to2$link tx packets)
-		await eval "flow 64; ((\$(link_stat pe1 to2$link tx packets) > before + 90))"
+		await carries_flows to2$link
 		verify "with link $link again"
 	done
 	never_failed

@@ -170,7 +170,8 @@ lay_cables()
 			cable "pe$i" "to$j$wire" "pe$j" "to$i$wire"
 		done
 	done
-	cables_commit && ipn ce -batch - <<< "$legs" || fail "cannot lay the cables of pe$i"
+	cables_commit || fail "cannot lay the cables of pe$i"
+	ipn ce -batch - <<< "$legs" || fail "the CE does not take the legs of pe$i"
 }
 
 icl_commands()

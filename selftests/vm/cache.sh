@@ -4,6 +4,7 @@
 # What the guests need is fetched once, from the host's Debian mirror, and kept.
 
 VM=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
+# shellcheck disable=SC2034 # for those who source this
 TOP=$(realpath "$VM/../..")
 CACHE=${MCLAG_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/mclag}
 KEYRING=/usr/share/keyrings/debian-archive-keyring.gpg
