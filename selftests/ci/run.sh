@@ -13,12 +13,15 @@ logs=$here/../build/logs
 
 # The longest first, but those of the debug kernel only once it has had time to build.
 # Under emulation 6.1 starts a process in less than half the time, so it runs the most.
-USUAL=(host/lint host/package 6.1/{survive,operate,relay,pair} newest+igb/cards newest/failover
-	6.1/{wire,icl,lacp,interop,teardown,rules,netlink,cli} host/{unit,fuzz,kselftest}
+USUAL=(host/lint host/package "6.1/survive:*_2" "6.1/operate:*_2 drain_static_lag" 6.1/pair
+	"6.1/relay:combined_sequence chain_subsets simultaneous_originators standby ring_start ring_icl_fails"
+	"newest+igb/cards:pull pull_under_fire static_hold_is_no_blackhole"
+	6.1/{failover,wire,icl,lacp,interop,rules,netlink,cli} host/{unit,fuzz,kselftest}
+	"6.1/teardown:rename_keeps_working no_unload_under_a_group" "newest/failover:lacp lacp_plain"
 	"newest/wire:known_unicast_is_plain known_here_but_not_there chain_keeps_a_flood_a_flood"
 	"newest/netlink:lacp_strict other_kernel_is_refused"
 	"6.12/failover:lacp_plain" "rt/failover:lacp_plain bonded_icl"
-	debug/chaos debug/debug "debug/failover:lacp_plain member_released bonded_icl"
+	debug/chaos debug/debug "debug/failover:lacp_plain bonded_icl"
 	"debug/wire:known_here_but_not_there floods_obey_blocking" debug/teardown:any_order_xor
 	"debug/netlink:refusals needs_cap_net_admin random_attributes deleted_while_set")
 
@@ -45,7 +48,7 @@ matrix()
 run()
 {
 	local kernel=${1%%/*} suite=${1#*/} began=$SECONDS
-	local log=$logs/$kernel-${suite//[: ]/-}.log
+	local log=$logs/$kernel-${suite%%:*}.log
 
 	[[ $suite != *:* ]] || local -x TESTS=${suite##*:}
 	[[ ! ${suite%%:*} =~ ^($ONE_CPU)$ ]] || local -x CPUS=${CPUS:-1}

@@ -17,7 +17,11 @@ script=$1
 ip link add type mclag 2> /dev/null
 [ -d /sys/module/mclag ] || verdict "ip link did not load the module"
 
-# A debug kernel cannot carry as many frames.
+# While the host runs something else, frames must wait and not be dropped.
+sysctl -qw net.core.netdev_max_backlog=20000
+
+# One CPU cannot carry as many frames, and a debug kernel fewer still.
+(($(nproc) > 1)) || export RATE=${RATE:-25}
 [ ! -e $kmemleak ] || export RATE=15 PATIENCE=90
 [ -z "${COVERAGE-}" ] || export GCOV_PREFIX=/run/gcov
 "$script"
