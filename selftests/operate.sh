@@ -295,7 +295,7 @@ start_vrrp()
 		}"
 	done > "$WORK/vrrp$1.conf"
 	spawn_in "pe$1" "vrrp$1" keepalived -nlP -f "$WORK/vrrp$1.conf" -p "$WORK/vrrp$1.pid" \
-		-r "$WORK/vrrp$1.child"
+		-r "$WORK/vrrp$1.child" -c "$WORK/vrrp$1.checker" -b "$WORK/vrrp$1.bfd"
 }
 
 # master PE: it alone has both addresses, and answers
