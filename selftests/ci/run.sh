@@ -11,19 +11,21 @@ set -u
 here=$(realpath "$(dirname "$0")/..")
 logs=$here/../build/logs
 
-# The longest first, but those of the debug kernel only once it has had time to build.
-# Under emulation 6.1 starts a process in less than half the time, so it runs the most.
-USUAL=(host/lint host/package "6.1/survive:*_2" "6.1/operate:*_2 drain_static_lag" 6.1/pair
-	"6.1/relay:combined_sequence chain_subsets simultaneous_originators standby ring_start ring_icl_fails"
-	"newest+igb/cards:pull pull_under_fire static_hold_is_no_blackhole"
-	6.1/{failover,wire,icl,lacp,interop,rules,netlink,cli} host/{unit,fuzz,kselftest}
-	"6.1/teardown:rename_keeps_working no_unload_under_a_group" "newest/failover:lacp lacp_plain"
-	"newest/wire:known_unicast_is_plain known_here_but_not_there chain_keeps_a_flood_a_flood"
-	"newest/netlink:lacp_strict other_kernel_is_refused"
-	"6.12/failover:lacp_plain" "rt/failover:lacp_plain bonded_icl"
-	debug/chaos debug/debug "debug/failover:lacp_plain bonded_icl"
-	"debug/wire:known_here_but_not_there floods_obey_blocking" debug/teardown:any_order_xor
-	"debug/netlink:refusals needs_cap_net_admin random_attributes deleted_while_set")
+# What fits in 45 minutes on two cores, the longest first. Under emulation 6.1 starts a
+# process in less than half the time, so it runs the most.
+USUAL=(host/lint host/package "6.1/survive:*_2" "6.1/operate:*_2 drain_static_lag"
+	"newest+igb/cards:pull static_hold_is_no_blackhole"
+	"6.1/pair:quiet_ce_mark encap_mismatch own_* moves key_change bad_keys floods_* one_lacp_system"
+	"6.1/relay:chain_subsets standby ring_start ring_icl_fails"
+	"6.1/failover:xor member_* both_isolated bonded_icl min_links_lacp" "newest/failover:lacp_plain"
+	6.1/{wire,lacp,rules,netlink,cli} "6.1/interop:frr_ldpd tshark teamd bad_peers"
+	"6.1/icl:overload_* frames_* other_* silent_link_static link_*"
+	"6.1/teardown:rename_keeps_working no_unload_under_a_group" "rt/failover:lacp_plain"
+	"newest/netlink:lacp_strict other_kernel_is_refused" host/{unit,fuzz,kselftest})
+
+ON_DEBUG=(chaos debug "failover:lacp_plain member_released bonded_icl" teardown:any_order_xor
+	"wire:known_here_but_not_there floods_obey_blocking"
+	"netlink:refusals needs_cap_net_admin random_attributes deleted_while_set")
 
 # These try mclagd's logic. With more guests than cores, two CPUs would spend half of
 # their time spinning for each other, so only --all gives them two.
@@ -40,7 +42,7 @@ matrix()
 	for kernel in newest 6.1 6.12 rt; do
 		printf "$kernel/%s\n" "${GUEST_SUITES[@]}"
 	done
-	printf '%s\n' "${USUAL[@]}" | grep ^debug/
+	printf 'debug/%s\n' "${ON_DEBUG[@]}"
 	printf 'host/%s\n' installed upgrade
 }
 

@@ -530,14 +530,14 @@ static bool turn(int timeout, bool watch_input)
 	return busy;
 }
 
+/* Silence is counted in turns: a machine that stalls has not been silent. */
 static void pause_all(void)
 {
-	u64 deadline = now_ms() + 10000, quiet = now_ms() + quiet_ms;
+	u64 deadline = now_ms() + 10000;
 
 	rate = 0;
-	while (now_ms() < MIN(quiet, deadline))
-		if (turn(10, false))
-			quiet = now_ms() + quiet_ms;
+	for (u32 silent = 0; silent < quiet_ms && now_ms() < deadline;)
+		silent = turn(10, false) ? 0 : silent + 10;
 }
 
 /* Segments sent and received: a lost one is sent twice but received once. */

@@ -20,6 +20,9 @@ ip link add type mclag 2> /dev/null
 # While the host runs something else, frames must wait and not be dropped.
 sysctl -qw net.core.netdev_max_backlog=20000
 
+# Nor for other tasks, as 6.1 would have them; they would be taken for lost.
+pgrep ksoftirqd | xargs -n1 chrt -fp 1
+
 # One CPU cannot carry as many frames, and a debug kernel fewer still.
 (($(nproc) > 1)) || export RATE=${RATE:-25}
 [ ! -e $kmemleak ] || export RATE=15 PATIENCE=90
