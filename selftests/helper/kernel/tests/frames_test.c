@@ -2,6 +2,7 @@
 /* One unicast frame through a domain, by the module's rules in unicast.h, for every
  * way that the PEs' FDBs, legs and agreements can be.
  */
+#include <assert.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -56,6 +57,7 @@ static bool reaches(int pe, enum port side)
 {
 	for (int hop = 1; hop < net.count && has_icl(pe, side); hop++) {
 		pe = beyond(pe, side);
+		assert(pe >= 0 && pe < MAX_PES);
 		if (net.pes[pe].has_member)
 			return true;
 	}
