@@ -80,7 +80,7 @@ test_module_with_gcc_16()
 
 	holds says '^(1[6-9]|[2-9][0-9])' gcc -dumpversion
 	build_module newest 2> /dev/null
-	command=$(sed -n '1s/^[^=]*= *[^ ]*//; 1s/;.*//p' "$WORK/newest/mclag/.main.o.cmd")
+	command=$(sed 's/^[^=]*= *[^ ]*//; s/;.*//; q' "$WORK/newest/mclag/.main.o.cmd")
 	holds says -Werror echo "$command"
 	cd "$WORK/newest" && silent eval "gcc $command"
 	cd "$SELFTESTS/.." || return
