@@ -10,11 +10,11 @@ INSTALLED=$TOP/build/kselftest-install
 
 in_guest()
 {
-	cp -r "$INSTALLED" /root/kselftest
+	cp -r "$INSTALLED" /opt/kselftest
 	modprobe mclag
-	cd /root/kselftest && umount -l "$TOP" || return
-	TESTS=xor ./run_kselftest.sh -t mclag:failover.sh
-	TESTS=ynl KERNEL_SOURCE='' ./run_kselftest.sh -t mclag:netlink.sh
+	cd /opt/kselftest && umount -l "$TOP" || return
+	ONLY=own_vlan ./run_kselftest.sh -t mclag:rules.sh
+	ONLY=ynl KERNEL_SOURCE='' ./run_kselftest.sh -t mclag:netlink.sh
 	./run_kselftest.sh -t mclag:debug.sh
 	setpriv --reuid 65534 mclag/rules.sh
 	echo "without root: $?"
@@ -29,10 +29,10 @@ test_installed_copy()
 	check_that "tests listed" "$(grep -c ^mclag: "$INSTALLED/kselftest-list.txt")" -eq \
 		"$(find "$SELFTESTS" -maxdepth 1 -name '*.sh' | wc -l)"
 
-	"$SELFTESTS/vm/run.sh" newest bash -c \
+	"$SELFTESTS/vm/run.sh" 6.1 bash -c \
 		"$(declare -p TOP INSTALLED; declare -f in_guest); in_guest" > "$log" 2>&1
-	holds logged guest '^# ok 1 failover.sh xor'
-	holds logged guest '^ok 1 selftests: mclag: failover.sh$'
+	holds logged guest '^# ok 1 rules.sh own_vlan'
+	holds logged guest '^ok 1 selftests: mclag: rules.sh$'
 	holds logged guest '^ok 1 selftests: mclag: netlink.sh # SKIP'
 	holds logged guest '^ok 1 selftests: mclag: debug.sh # SKIP'
 	holds logged guest '^without root: 4'

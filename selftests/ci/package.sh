@@ -38,7 +38,7 @@ test_make_install()
 test_packages()
 {
 	clone && check make -C "$CLONE" deb || return
-	TESTS="dkms new_kernel" "$SELFTESTS/ci/installed.sh" "$CLONE/build/deb" ||
+	ONLY="dkms new_kernel" "$SELFTESTS/ci/installed.sh" "$CLONE/build/deb" ||
 		fail "installed.sh failed"
 }
 

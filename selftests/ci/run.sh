@@ -52,7 +52,7 @@ run()
 	local kernel=${1%%/*} suite=${1#*/} began=$SECONDS
 	local log=$logs/$kernel-${suite%%:*}.log
 
-	[[ $suite != *:* ]] || local -x TESTS=${suite##*:}
+	[[ $suite != *:* ]] || local -x ONLY=${suite##*:}
 	[[ ! ${suite%%:*} =~ ^($ONE_CPU)$ ]] || local -x CPUS=${CPUS:-1}
 	suite=$here/${suite%%:*}.sh
 	if [[ $kernel == host ]]; then

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 #
 # TAP, checks and waiting. A script defines test_NAME functions and ends with
-# "tests_run NAME...". TESTS="PATTERN..." runs some of them.
+# "tests_run NAME...". ONLY="PATTERN..." runs some of them.
 
 SELFTESTS=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
 
@@ -165,7 +165,7 @@ tests_run()
 	local name names=() number=0 status=0 began
 
 	for name in "$@"; do
-		[[ -n ${TESTS-} && $name != @(${TESTS// /|}) ]] || names+=("$name")
+		[[ -n ${ONLY-} && $name != @(${ONLY// /|}) ]] || names+=("$name")
 	done
 	trap 'cleanup; rm -rf "$WORK"' EXIT
 

@@ -29,7 +29,7 @@ mkdir -p "$job/out" "$TOP/build/out"
 qemu_machine "$kernel" "$("$VM/lab.sh")" "$job"
 {
 	echo "export PATH=/usr/sbin:/usr/bin HOME=/root LC_ALL=C MCLAG_OUT=/run/job/out"
-	declare -p CARD TESTS SEED DURATION RUNS VERBOSE RATE KERNEL_SOURCE COVERAGE GROUP_COUNTS \
+	declare -p CARD ONLY SEED DURATION RUNS VERBOSE RATE KERNEL_SOURCE COVERAGE GROUP_COUNTS \
 		2> /dev/null || true
 	qemu_share top "$TOP"
 	qemu_share cache "$CACHE"
