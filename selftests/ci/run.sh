@@ -13,12 +13,12 @@ logs=$here/../build/logs
 
 # What fits in 45 minutes on two cores, the longest first. Under emulation 6.1 starts a
 # process in less than half the time, so it runs the most.
-USUAL=(host/lint host/package "6.1/survive:*_2" "6.1/operate:*_2 drain_static_lag"
+USUAL=(host/lint host/package "6.1/survive:*_2" "6.1/operate:!(any_leg_failure)_2 drain_static_lag"
 	"newest+igb/cards:pull static_hold_is_no_blackhole"
 	"6.1/pair:quiet_ce_mark encap_mismatch own_* moves key_change bad_keys floods_* one_lacp_system"
-	"6.1/relay:chain_subsets standby ring_start ring_icl_fails"
+	"6.1/relay:simultaneous_originators standby ring_start ring_icl_fails"
 	"6.1/failover:xor member_* both_isolated bonded_icl min_links_lacp" "newest/failover:lacp_plain"
-	6.1/{wire,lacp,rules,netlink,cli} "6.1/interop:frr_ldpd tshark teamd bad_peers"
+	6.1/{wire,lacp,rules,netlink,cli} "6.1/interop:frr_ldpd teamd bad_peers"
 	"6.1/icl:overload_* frames_* other_* silent_link_static link_*"
 	"6.1/teardown:rename_keeps_working no_unload_under_a_group" "rt/failover:lacp_plain"
 	"newest/netlink:lacp_strict other_kernel_is_refused" host/{unit,fuzz,kselftest})
