@@ -249,7 +249,7 @@ launch_ce()
 
 	kernel=$("$VM/kernel.sh" 6.12) && mkdir "$WORK/ce" || return
 	cp "$VM/agent.sh" "$TOP/build/probe" "$WORK/ce" || return
-	qemu_machine "$kernel" "$("$VM/lab.sh")" "$WORK/ce" net.ifnames=0 ipv6.disable=1
+	qemu_machine "$kernel" "$("$VM/lab.sh" --disk),snapshot=on" "$WORK/ce" net.ifnames=0 ipv6.disable=1
 	{
 		echo "export PATH=/usr/sbin:/usr/bin"
 		qemu_share kernel "$kernel"
@@ -279,9 +279,7 @@ machines_start()
 	local guest i
 
 	for guest in pe1 pe2; do
-		qemu_machine "$WORK/$guest" "$WORK/$guest" "$WORK/$guest" root=/dev/vda rw net.ifnames=0 \
-			systemd.show_status=0 cryptomgr.notests
-		QEMU+=(-drive "file=$WORK/$guest/disk,format=raw,if=virtio,cache=unsafe")
+		qemu_machine "$WORK/$guest"{,/disk,} root=/dev/vda rw net.ifnames=0 systemd.show_status=0
 		launch $guest || return
 	done
 	launch_ce || return

@@ -38,6 +38,7 @@ follow_debian()
 			Acquire::Languages "none";
 		END
 		apt-get -c "$state/conf" -qq --error-on=any update >&2
+		rm -f "$state"/*.package
 		touch "$state/updated"
 	fi
 	exec 8>&-
@@ -50,6 +51,16 @@ kernel_parts()
 	apt-cache "${APT[@]}" depends --important "$@" |
 		grep -oP 'Depends: <?\Klinux-(headers|kbuild|base|binary|modules|source)-\d[^>]*' |
 		sed -E '/kbuild|common/s/:.*//' | sort -u
+}
+
+# resolve KERNEL META-PACKAGE: its headers or source. apt takes seconds to say.
+resolve()
+{
+	local memo=$CACHE/apt/$1.package
+
+	[ -s "$memo" ] || kernel_parts "$2" | grep -E '^linux-(headers|source)' > "$memo.$$"
+	[ ! -e "$memo.$$" ] || mv "$memo.$$" "$memo"
+	cat "$memo"
 }
 
 # unpack DIR PACKAGE...
@@ -74,7 +85,7 @@ make_initrd()
 	cp "$("$VM/lab.sh")/usr/bin/busybox" "$root/bin"
 	cp "$VM/init" "$root"
 	"$VM/lab.sh" modprobe -d "$dir" -S "$release" -a --show-depends \
-		virtio_pci virtio_console 9pnet_virtio 9p overlay |
+		virtio_pci virtio_console 9pnet_virtio 9p virtio_blk ext4 |
 		awk '$1 == "insmod" && !seen[$2]++ { print $2 }' |
 		while read -r module; do
 			cp "$module" "$root/modules"
@@ -100,9 +111,9 @@ fetch_stock()
 	local dir=$1 release=${2#linux-headers-} parts
 	local used='net/(core|802|8021q|llc|bridge|netfilter|sched|tls|9p|openvswitch|nsh|ipv[46])'
 
-	used+='|crypto|lib|virtio|9p|netfs|fscache|overlayfs|autofs|bonding|team|psample'
+	used+='|crypto|lib|virtio|9p|netfs|fscache|ext4|jbd2|autofs|bonding|team|psample'
 	used+='|intel/(igb|e1000e?|libie|libeth)|vmxnet3|dca|algos|ptp|pps'
-	used=".*/($used)/.*|.*/(veth|dummy|macvlan|tun|virtio_(console|net)|net_failover|i2c-core)\.ko.*"
+	used=".*/($used)/.*|.*/(veth|dummy|macvlan|tun|virtio_(console|net|blk)|mbcache|vrf|vxlan|net_failover|i2c-core)\.ko.*"
 
 	mapfile -t parts < <(kernel_parts "linux-image-$release")
 	unpack "$dir" "linux-image-$release" "${parts[@]}"
@@ -154,15 +165,15 @@ declare -A META=([6.1]=amd64/bookworm [6.12]=amd64/trixie [newest]=amd64/trixie-
 case ${1-} in
 6.1 | 6.12 | newest | rt | arm64)
 	follow_debian
-	package=$(kernel_parts "linux-headers-${META[$1]}" | grep ^linux-headers)
+	package=$(resolve "$1" "linux-headers-${META[$1]}")
 	dir=${package%:*}
-	dir=$CACHE/${dir#linux-headers-}
+	dir=$CACHE/${dir#linux-headers-}-$(checksum "$(declare -f fetch_stock)")
 	[ "$1" != arm64 ] || cached "$dir" fetch_headers "$dir" "$package"
 	cached "$dir" fetch_stock "$dir" "$package"
 	;;
 source | debug)
 	follow_debian
-	package=$(kernel_parts linux-source/trixie-backports)
+	package=$(resolve source linux-source/trixie-backports)
 	version=$(apt-cache "${APT[@]}" show --no-all-versions "$package" | sed -n 's/^Version: //p')
 	dir=$CACHE/$1-${version%%~*}
 	[ "$1" != source ] || cached "$dir" fetch_source "$dir" "$package=$version"

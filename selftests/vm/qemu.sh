@@ -4,21 +4,24 @@
 # Builds a guest's command line in $QEMU. What a function prints is for the
 # guest to run.
 
-# qemu_machine KERNEL-DIR ROOT JOB-DIR [KERNEL-ARG]...: init boots ROOT, and runs JOB-DIR/boot
+# qemu_machine KERNEL-DIR DISK[,OPTION] JOB-DIR [KERNEL-ARG]...: our init runs JOB-DIR/boot
 qemu_machine()
 {
 	local cpus=(-accel "${ACCEL:-tcg,thread=multi}" -smp "${CPUS:-2}")
 
 	# Emulation translates a program anew at each address, and crawls through
 	# retpolines. On a busy host its timers cannot be calibrated.
-	local quick="norandmaps mitigations=off no_timer_check tsc=reliable"
+	local quick="norandmaps mitigations=off no_timer_check tsc=reliable cryptomgr.notests"
+
+	# Together these halve the time that a process takes to start.
+	quick+=" init_on_alloc=0 cgroup_disable=memory psi=0 lsm=capability audit=0"
 
 	[[ ${ACCEL-} != icount ]] || cpus=(-icount "shift=0,sleep=off")
 	QEMU=("$VM/lab.sh" qemu-system-x86_64 -M q35 -nodefaults -display none "${cpus[@]}" -m 3G
 	      -kernel "$1/vmlinuz" -initrd "$1/initrd" -serial "file:$3/console"
 	      -append "console=ttyS0 loglevel=5 panic=-1 oops=panic $quick ${*:4}"
 	      -device virtio-serial
-	      -virtfs "local,path=$2,mount_tag=host,security_model=none,readonly=on"
+	      -drive "file=$2,format=raw,if=virtio,cache=unsafe"
 	      -virtfs "local,path=$3,mount_tag=job,security_model=none")
 }
 

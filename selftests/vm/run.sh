@@ -26,7 +26,7 @@ kernel=$("$VM/kernel.sh" "$name")
 job=$(mktemp -d)
 trap 'rm -rf "$job"' EXIT
 mkdir -p "$job/out" "$TOP/build/out"
-qemu_machine "$kernel" "$("$VM/lab.sh")" "$job"
+qemu_machine "$kernel" "$("$VM/lab.sh" --disk),snapshot=on" "$job"
 {
 	echo "export PATH=/usr/sbin:/usr/bin HOME=/root LC_ALL=C MCLAG_OUT=/run/job/out"
 	declare -p CARD ONLY SEED DURATION RUNS VERBOSE RATE KERNEL_SOURCE COVERAGE GROUP_COUNTS \
