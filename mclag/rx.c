@@ -81,7 +81,7 @@ static enum mclag_place locate(struct mclag_icl *icl, const struct ethhdr *eth, 
 		return MCLAG_PLACE_OTHER;
 	if (port == icl->dev)
 		return MCLAG_PLACE_THIS_ICL;
-	*group = netif_is_bond_master(port) ? xa_load(&icl->mn->bonds, port->ifindex) : NULL;
+	*group = netif_is_bond_master(port) ? mclag_group_of_bond(port) : NULL;
 	if (!*group)
 		return MCLAG_PLACE_OTHER;
 	if (mclag_fdb_port(icl->dev, eth->h_source, tci) == port &&
@@ -171,7 +171,7 @@ static struct mclag_group *marked_group(struct mclag_icl *icl, u16 id)
 static unsigned int receive_marked(struct mclag_icl *icl, struct sk_buff *skb,
 				   const struct mclag_mark *mark)
 {
-	struct mclag_group *group = marked_group(icl, mark->group);
+	struct mclag_group *group = mark->group ? marked_group(icl, mark->group) : NULL;
 
 	switch (mark->kind) {
 	case MCLAG_KIND_RETURNED:

@@ -281,10 +281,9 @@ static bool goes_plain(struct mclag_group *group, struct mclag_icl *icl, const s
 		       u16 tci)
 {
 	struct net_device *bond = rcu_dereference(group->bond);
-	bool known = bond && mclag_fdb_port(bond, skb_eth_hdr(skb)->h_dest, tci) == bond;
 
-	return mclag_redirects_plain(mclag_path_goes_plain(group, icl),
-				     known ? MCLAG_PLACE_GROUP : MCLAG_PLACE_UNKNOWN) &&
+	return bond && mclag_path_goes_plain(group, icl) &&
+	       mclag_fdb_port(bond, skb_eth_hdr(skb)->h_dest, tci) == bond &&
 	       mclag_tci_survives(icl->dev, skb, tci) && !mclag_is_for_vlan_device(icl->dev, skb);
 }
 
@@ -403,11 +402,12 @@ unsigned int mclag_icl_egress(void *priv, struct sk_buff *skb, const struct nf_h
 	marks = mclag_icl_says(icl, MCLAG_BEAT_MARKS_FLOODS) && is_unicast_ether_addr(skb->data);
 	proxies = xa_marked(&icl->mn->groups, MCLAG_PROXIED) && !from && !note &&
 		  READ_ONCE(icl->encap) == MCLAG_ENCAP_MARK && !mclag_is_own_link_local(skb);
+	if ((marks || proxies) &&
+	    (!netif_is_bridge_port(icl->dev) || mclag_is_for_vlan_device(icl->dev, skb))) {
+		marks = false;
+		proxies = false;
+	}
 	if (marks || proxies) {
-		if (!netif_is_bridge_port(icl->dev) || mclag_is_for_vlan_device(icl->dev, skb)) {
-			marks = false;
-			proxies = false;
-		}
 		mark.tci = mclag_tci_sent(icl->dev, &icl->vlans, skb);
 		port = mclag_fdb_port(icl->dev, skb->data, mark.tci);
 	}
@@ -427,7 +427,7 @@ unsigned int mclag_icl_egress(void *priv, struct sk_buff *skb, const struct nf_h
 	if (!marks ||
 	    !mclag_is_flood(note == MCLAG_NOTE_FLOOD ||
 			    (from && !mclag_icl_says(from, MCLAG_BEAT_TAKES_PLAIN)),
-			    port == icl->dev ? MCLAG_PLACE_THIS_ICL : MCLAG_PLACE_UNKNOWN) ||
+			    port == icl->dev) ||
 	    !mclag_skb_fits(skb, icl->dev, sizeof(struct mclag_mark_header)))
 		return NF_ACCEPT;
 	mclag_tx_marked(icl, skb, &mark);

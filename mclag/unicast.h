@@ -20,20 +20,13 @@ enum mclag_place {
 	MCLAG_PLACE_OTHER,	/* another port, or the PE itself */
 };
 
-/* For a frame that a group redirects. @agreed: the peer's heartbeats ask for plain
- * frames, and it has not just returned one.
+/* For a frame that the bridge sends to an ICL. @flooded: it came in as a flood.
+ * @known: the FDB has it on that very ICL, so an address that is learned on another
+ * port in mid-flood does not count.
  */
-static inline bool mclag_redirects_plain(bool agreed, enum mclag_place destination)
+static inline bool mclag_is_flood(bool flooded, bool known)
 {
-	return agreed && destination == MCLAG_PLACE_GROUP;
-}
-
-/* For a frame that the bridge sends to an ICL. @flooded: it came in as a flood. An
- * address that is learned on another port in mid-flood does not make it known.
- */
-static inline bool mclag_is_flood(bool flooded, enum mclag_place destination)
-{
-	return flooded || destination != MCLAG_PLACE_THIS_ICL;
+	return flooded || !known;
 }
 
 enum mclag_verdict {

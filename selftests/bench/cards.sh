@@ -12,7 +12,7 @@ rx_queue_counts()
 
 bench_cards()
 {
-	local TCP_BYTES=20M before
+	local TCP_SECONDS=2 before
 
 	echo "Forwarding on cards: mclag as a ratio of the stock kernel"
 	forwarding_wires mode=802.3ad
@@ -35,7 +35,7 @@ bench_cards()
 	arm mclag
 	await all_plain
 	before=$(rx_queue_counts)
-	inside h1 iperf3 -c 203.0.113.101 -n $TCP_BYTES -P 16 > /dev/null
+	inside h1 iperf3 -c 203.0.113.101 -t $TCP_SECONDS -P 16 > /dev/null
 	[[ -z $before ]] || row "packets of 16 flows in each receive queue" "$(awk '{
 		for (i = 1; i <= NF / 2; i++) printf "%d ", $(i + NF / 2) - $i }' <<< "$before $(rx_queue_counts)")"
 }

@@ -20,11 +20,11 @@ pktgen()
 		grep -o "[0-9]*pps" eth0' - "$2" "${3:-10000}" | tr -d ps)"
 }
 
-# tcp NAME: samples Mbit/s
+# tcp NAME: samples Mbit/s. Given a size, iperf3 would round the time up to a second.
 tcp()
 {
-	sample "$1" "$(inside h1 iperf3 -c 203.0.113.101 -n "${TCP_BYTES:-100M}" -w 256K -f m |
-		awk '/receiver/ { print $7 }')"
+	sample "$1" "$(inside h1 iperf3 -c 203.0.113.101 -t "${TCP_SECONDS:-1}" -w 256K -f k |
+		awk '/receiver/ { print $7 / 1000 }')"
 }
 
 # measure_arms NAME ARM...: interleaved, in an order that turns

@@ -151,13 +151,13 @@ test_unit()
 	check on pe1 systemctl reload mclagd
 	await says reloaded on pe1 mclagctl log
 	on pe1 sh -c 'echo "colour = blue" >> /etc/mclag/mclag.conf'
-	check_refused "" on pe1 systemctl reload mclagd
+	check_refused "Job for mclagd.service failed" on pe1 systemctl reload mclagd
 	holds says "^$pid$" main_pid
 
 	# systemd's default is to give up after five starts in ten seconds.
 	override 'RestartSec=1ms'
 	flow
-	check_refused "" on pe1 systemctl restart mclagd
+	check_refused "Job for mclagd.service" on pe1 systemctl restart mclagd
 	await says '^([6-9]|[0-9]{2,})$' on pe1 systemctl show -P NRestarts mclagd
 	holds says '^0$' on pe1 systemctl show -P StartLimitIntervalUSec mclagd
 	# shellcheck disable=SC2016

@@ -50,7 +50,7 @@ matrix()
 run()
 {
 	local kernel=${1%%/*} suite=${1#*/} began=$SECONDS
-	local log=$logs/$kernel-${suite%%:*}.log
+	local log=$logs/$kernel-${suite%%:*}-$BASHPID.log
 
 	[[ $suite != *:* ]] || local -x ONLY=${suite##*:}
 	[[ ! ${suite%%:*} =~ ^($ONE_CPU)$ ]] || local -x CPUS=${CPUS:-1}

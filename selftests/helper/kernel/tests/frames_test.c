@@ -84,7 +84,7 @@ static void give_to_group(int pe, enum port in, int hops, enum mclag_place desti
 		net.to_ce++;
 	else if (side != in && reaches(pe, side) && hops < HOP_LIMIT)
 		cross(pe, side,
-		      mclag_redirects_plain(agreed(pe, side), destination) ? PLAIN : FOR_GROUP,
+		      agreed(pe, side) && destination == MCLAG_PLACE_GROUP ? PLAIN : FOR_GROUP,
 		      hops + 1);
 }
 
@@ -101,8 +101,8 @@ static void bridge(int pe, enum port in, bool flooded, enum port chosen)
 		else if (out == GROUP && in == HOST)
 			give_to_group(pe, NOWHERE, 0, place(pe, NOWHERE));
 		else if (out != GROUP && has_icl(pe, out) && !at->blocked[out])
-			cross(pe, out, agreed(pe, out) && mclag_is_flood(flooded, place(pe, out)) ?
-			      FLOOD : PLAIN, 1);
+			cross(pe, out, agreed(pe, out) &&
+			      mclag_is_flood(flooded, at->destination == out) ? FLOOD : PLAIN, 1);
 	}
 }
 
