@@ -54,6 +54,11 @@ static inline const char *mclag_bond_objection(const struct net_device *dev)
 	return NULL;
 }
 
+static inline bool mclag_bond_copies_frames(const struct net_device *dev)
+{
+	return bond_broadcasts_neighbor((const struct bonding *)netdev_priv(dev));
+}
+
 static inline struct bond_up_slave *mclag_bond_tx_slaves(const struct net_device *dev)
 {
 	const struct bonding *bond = netdev_priv(dev);
@@ -107,6 +112,11 @@ static inline struct slave *mclag_slave_of(const struct net_device *dev)
 static inline bool mclag_slave_can_tx(struct slave *slave)
 {
 	return bond_slave_can_tx(slave);
+}
+
+static inline bool mclag_slave_has_queue(const struct slave *slave)
+{
+	return READ_ONCE(slave->queue_id);
 }
 
 static inline bool mclag_slave_has_speed(const struct slave *slave)

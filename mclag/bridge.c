@@ -6,7 +6,6 @@
  * untagged on the port. Usually there is one such VLAN. Where there are more,
  * and only there, each frame's tag is noted as it enters the bridge.
  */
-#include <linux/jhash.h>
 #include <linux/netfilter_bridge.h>
 
 #include "bridge.h"
@@ -200,28 +199,47 @@ struct net_device *mclag_fdb_port(struct net_device *port, const u8 *addr, u16 t
 	return (struct net_device *)ctx.dev;
 }
 
+/* As "bridge fdb flush dev PORT master nopermanent". Needs RTNL. */
+void mclag_fdb_flush(struct net_device *port)
+{
+	struct net_device *bridge = mclag_bridge_of(port);
+	struct {
+		struct nlmsghdr header;
+		struct ndmsg ndm;
+		struct nlattr attr;
+		u16 state_mask;
+	} request = {
+		.header.nlmsg_len = sizeof(request),
+		.attr = { nla_attr_size(sizeof(u16)), NDA_NDM_STATE_MASK },
+		.state_mask = NUD_PERMANENT,
+	};
+
+	if (bridge)
+		compat_fdb_del_bulk(bridge, &request.header, &request.attr, port);
+}
+
 void mclag_vlans_read(struct mclag_vlans *vlans, struct net_device *port)
 {
 	bool filters = bridge_tpid(mclag_bridge_of(port));
-	u16 vid, native = 0, untagged = 0;
+	u16 vid, pvid = 0, native = 0, untagged = 0;
 	struct bridge_vlan_info info;
-	u32 digest = 0;
 
 	for (vid = 1; vid < VLAN_VID_MASK; vid++) {
 		bool member = filters && !br_vlan_get_info(port, vid, &info);
 
 		__assign_bit(vid, vlans->all, member);
+		__assign_bit(vid, vlans->untagged,
+			     member && info.flags & BRIDGE_VLAN_INFO_UNTAGGED);
 		if (!member)
 			continue;
-		info.flags &= BRIDGE_VLAN_INFO_UNTAGGED | BRIDGE_VLAN_INFO_PVID;
-		digest = jhash_2words(vid, info.flags, digest);
+		if (info.flags & BRIDGE_VLAN_INFO_PVID)
+			pvid = vid;
 		if (!(info.flags & BRIDGE_VLAN_INFO_UNTAGGED))
 			continue;
 		if (!untagged++ || info.flags & BRIDGE_VLAN_INFO_PVID)
 			native = vid;
 	}
-	WRITE_ONCE(vlans->count, bitmap_weight(vlans->all, VLAN_N_VID));
-	WRITE_ONCE(vlans->digest, digest);
+	WRITE_ONCE(vlans->pvid, pvid);
 	WRITE_ONCE(vlans->native, native);
 	WRITE_ONCE(vlans->ambiguous, untagged > 1);
 	vlans->stale = false;

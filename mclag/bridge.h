@@ -8,16 +8,16 @@
 /**
  * struct mclag_vlans - a bridge port's VLANs, as of the last recheck
  * @all: those that it is in
- * @count: how many
- * @digest: of those, their tagging and the PVID
+ * @untagged: those that leave untagged
+ * @pvid: or 0
  * @native: one that leaves untagged, the PVID if that does; 0 if none
  * @ambiguous: more than one leaves untagged
  * @stale: the bridge has announced a change since
  */
 struct mclag_vlans {
 	DECLARE_BITMAP(all, VLAN_N_VID);
-	u32 count;
-	u32 digest;
+	DECLARE_BITMAP(untagged, VLAN_N_VID);
+	u16 pvid;
 	u16 native;
 	bool ambiguous;
 	bool stale;
@@ -38,5 +38,6 @@ int mclag_tci_received(struct net_device *port, const struct sk_buff *skb);
 bool mclag_tag_for(struct net_device *port, struct sk_buff *skb, u16 tci);
 bool mclag_tci_survives(struct net_device *port, const struct sk_buff *skb, u16 tci);
 struct net_device *mclag_fdb_port(struct net_device *port, const u8 *addr, u16 tci);
+void mclag_fdb_flush(struct net_device *port);
 
 #endif

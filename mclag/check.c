@@ -133,7 +133,7 @@ static int check_group(struct net_device *bond, const struct mclag_vlans *vlans,
 int mclag_check_group(struct net_device *bond, const struct mclag_path_list *list,
 		      struct netlink_ext_ack *extack)
 {
-	struct mclag_vlans vlans = {};
+	static struct mclag_vlans vlans;	/* too big for the stack; under RTNL */
 	char why[MCLAG_WHY_LEN];
 
 	mclag_vlans_read(&vlans, bond);

@@ -23,6 +23,7 @@ struct mclag_path_view {
 	bool alive;
 	bool dead_end;
 	bool reach;
+	bool no_peer_serves;	/* by the adverts, which outweigh mclagd's @reach */
 };
 
 /* Of a group's ICLs, the first with the best grade carries its frames. */
@@ -34,22 +35,13 @@ static inline enum mclag_grade mclag_grade_path(const struct mclag_path_view *pa
 		return MCLAG_GRADE_SILENT;
 	if (path->dead_end)
 		return MCLAG_GRADE_DEAD_END;
-	return path->reach ? MCLAG_GRADE_REACHES : MCLAG_GRADE_NO_REACH;
+	return path->reach && !path->no_peer_serves ? MCLAG_GRADE_REACHES : MCLAG_GRADE_NO_REACH;
 }
 
 /* What a PE tells the peer on one ICL. @onward grades the best of its others. */
 static inline bool mclag_is_dead_end(bool has_member, enum mclag_grade onward)
 {
 	return !has_member && onward <= MCLAG_GRADE_DEAD_END;
-}
-
-/* For a PE whose ICL fails while its mclagd is down. The peer keeps forwarding if
- * its own mclagd takes our silence for death, or if it has none and the lower rank.
- */
-static inline bool mclag_loses_split(u8 peer_flags, u64 peer_rank, u64 rank)
-{
-	return peer_flags & MCLAG_BEAT_FORWARDING &&
-	       (peer_flags & MCLAG_BEAT_DAEMON_UP || peer_rank < rank);
 }
 
 /* A group at one instant. The masks have a bit for each member slot. */

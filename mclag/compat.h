@@ -56,6 +56,40 @@
 #define netdev_is_netns_immutable(dev)	((dev)->features & NETIF_F_NETNS_LOCAL)
 #endif
 
+/* @attr is the one attribute of @request. */
+static inline void compat_fdb_del_bulk(struct net_device *bridge, struct nlmsghdr *request,
+				       struct nlattr *attr, struct net_device *port)
+{
+#ifdef HAVE_FDB_BULK_NLH
+	bridge->netdev_ops->ndo_fdb_del_bulk(request, port, NULL);
+#else
+	struct nlattr *tb[NDA_MAX + 1] = {};
+
+	tb[nla_type(attr)] = attr;
+	bridge->netdev_ops->ndo_fdb_del_bulk(nlmsg_data(request), tb, port, 0, NULL);
+#endif
+}
+
+#if defined(HAVE_TCX) && defined(CONFIG_NET_XGRESS)
+#define netdev_has_tc_egress(dev)	rcu_access_pointer((dev)->tcx_egress)
+#elif defined(CONFIG_NET_CLS_ACT)
+#define netdev_has_tc_egress(dev)	rcu_access_pointer((dev)->miniq_egress)
+#else
+#define netdev_has_tc_egress(dev)	((void)(dev), false)
+#endif
+
+#if !defined(HAVE_SKB_IS_DECRYPTED) && defined(CONFIG_TLS_DEVICE)
+#define skb_is_decrypted(skb)		((skb)->decrypted)
+#elif !defined(HAVE_SKB_IS_DECRYPTED)
+#define skb_is_decrypted(skb)		((void)(skb), false)
+#endif
+
+#ifdef HAVE_BROADCAST_NEIGHBOR
+#define bond_broadcasts_neighbor(bond)	READ_ONCE((bond)->params.broadcast_neighbor)
+#else
+#define bond_broadcasts_neighbor(bond)	((void)(bond), false)
+#endif
+
 #ifdef HAVE_LACP_STRICT
 #define bond_is_lacp_strict(bond)	((bond)->params.lacp_strict)
 #else

@@ -63,12 +63,13 @@ void mclag_fence_adopt(struct mclag_member *member)
 	}
 }
 
+/* One with no carrier stays up, so that adverts can tell it from a leg. */
 void mclag_fence_hold(struct mclag_member *member, bool hold)
 {
 	struct mclag_fence *fence = &member->fence;
 
 	hold = hold && !fence->keeps_link;
-	if (hold && netif_running(member->dev)) {
+	if (hold && mclag_link_is_up(member->dev)) {
 		WRITE_ONCE(fence->closed, true);
 		dev_close(member->dev);
 		watch_link(member);

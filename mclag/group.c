@@ -5,9 +5,11 @@
 #include <linux/sched/isolation.h>
 
 #include "member.h"
+#include "node.h"
 #include "promisc.h"
 #include "recheck.h"
 #include "report.h"
+#include "rx.h"
 #include "tx.h"
 
 static const struct mclag_path_list no_paths;
@@ -126,6 +128,7 @@ int mclag_group_register(struct net_device *dev, u32 id, const struct mclag_path
 	group->bond_state = state;
 	group->config = mclag_default_config;
 	mclag_settings_apply(&group->config, change);
+	group->hold = group->config.hold;
 	spin_lock_init(&group->lock);
 	mclag_monitor_init(group);
 
@@ -166,25 +169,39 @@ void mclag_group_unregister(struct mclag_group *group)
 	mn->n_groups--;
 
 	mclag_monitor_stop(group);
+	mclag_node_touch(mn);
 	mclag_group_notify(group, MCLAG_CMD_GROUP_DEL_NTF);
 	mclag_paths_set(group, &no_paths);
 	module_put(THIS_MODULE);
 }
 
+/* True if that opens or closes it. */
+static bool update_hold(struct mclag_group *group)
+{
+	bool was_open = mclag_group_is_open(group);
+
+	WRITE_ONCE(group->hold,
+		   mclag_hold_in_force(group->config.hold, group->config.hold_firm, group->ruling));
+	return was_open != mclag_group_is_open(group);
+}
+
 static void apply(struct mclag_group *group, const struct mclag_change *change)
 {
 	struct mclag_config old = group->config, *config = &group->config;
-	bool was_open = mclag_group_is_open(group);
 
 	lockdep_assert_held(&group->lock);
 
 	mclag_settings_apply(config, change);
 	group->overridden |= change->given;
-	if (was_open != mclag_group_is_open(group) || config->lacp_node != old.lacp_node ||
+	if (update_hold(group) || config->lacp_node != old.lacp_node ||
 	    !ether_addr_equal(config->lacp_system, old.lacp_system))
 		renegotiate(group);
 	if (config->min_links > old.min_links)
 		mclag_monitor_note_loss(group, MCLAG_CAUSE_MIN_LINKS);
+	if (config->hold != old.hold || config->hold_firm != old.hold_firm)
+		mclag_node_touch(group->mn);
+	if (config->watch_vlans != old.watch_vlans)
+		mclag_recheck_later(group->mn, group);
 }
 
 /* Needs only RCU. */
@@ -220,29 +237,50 @@ void mclag_group_undo(struct mclag_group *group, struct mclag_change *undo)
 	mclag_monitor_report(group);
 }
 
-/* For the monitor. True if the hold has changed. */
-bool mclag_group_follow_watchdog(struct mclag_group *group)
+/* Needs RCU and the node's lock. */
+void mclag_group_set_ruling(struct mclag_group *group, struct mclag_ruling ruling)
 {
-	struct mclag_change change = { .given = BIT(MCLAG_A_GROUP_HOLD) };
+	bool news = ruling.flags != group->ruling.flags;
+	u32 old;
 
-	change.to.hold = mclag_watchdog_hold(group->mn, group->config.hold);
-	if (change.to.hold == group->config.hold)
-		return false;
-	apply(group, &change);
-	return true;
+	if (!news && ruling.waived == group->ruling.waived)
+		return;
+	spin_lock_bh(&group->lock);
+	old = group->hold;
+	WRITE_ONCE(group->ruling.flags, ruling.flags);
+	group->ruling.waived = ruling.waived;
+	if (update_hold(group))
+		renegotiate(group);
+	news |= group->hold != old;
+	spin_unlock_bh(&group->lock);
+	if (news)
+		mclag_monitor_report(group);
 }
 
-/* The text is made here, and not for each notification of a failover. */
+/* @bond is NULL to stop. Without memory for the hook, the next recheck tries again. */
+void mclag_group_watch_vlans(struct mclag_group *group, struct net_device *bond)
+{
+	struct nf_hook_ops *hook = &group->vlan_watch;
+
+	if (hook->dev == bond)
+		return;
+	if (hook->dev)
+		nf_unregister_net_hook(group->mn->net, hook);
+	*hook = mclag_hook(bond, NF_NETDEV_INGRESS, mclag_bond_ingress, group);
+	bitmap_zero(group->refused_vlans, VLAN_N_VID);
+	if (bond && nf_register_net_hook(group->mn->net, hook))
+		hook->dev = NULL;
+}
+
+void mclag_group_note_refused(struct mclag_group *group, u16 vid)
+{
+	if (!test_bit(vid, group->refused_vlans) && !test_and_set_bit(vid, group->refused_vlans))
+		mclag_monitor_report(group);
+}
+
 void mclag_group_read_vlans(struct mclag_group *group, struct net_device *bond)
 {
-	char *text = group->vlan_text;
-	size_t size = sizeof(group->vlan_text);
-
 	mclag_vlans_read(&group->vlans, bond);
-	spin_lock_bh(&group->lock);
-	if (snprintf(text, size, "%*pbl", VLAN_N_VID, group->vlans.all) >= size)
-		strscpy(text + size - sizeof("..."), "...", sizeof("..."));
-	spin_unlock_bh(&group->lock);
 }
 
 /* True if that is news. */
@@ -265,6 +303,7 @@ static void drop_bond(struct mclag_group *group, struct net_device *bond,
 		mclag_fence_hold(member, false);
 		mclag_member_del(member);
 	}
+	mclag_group_watch_vlans(group, NULL);
 	RCU_INIT_POINTER(group->bond, NULL);
 	xa_erase_bh(&group->mn->bonds, bond->ifindex);
 	set_bond_state(group, state);

@@ -40,18 +40,22 @@ struct mclag_group_cpu {
  * @bridged: it or the primary ICL is on a bridge, or has been
  * @id: MC-LAG Group ID
  * @cpu: per CPU
+ * @hold: in force; @config has the one that is asked for
  * @config: settings
  * @slots: member.c's; which of @members are taken
  * @members: member.c's; the bond's other slaves
  * @paths: path.c's; the ICLs, primary first
  * @monitor: monitor.c's
- * @lock: guards writes to @bond_state, @config, @overridden, @vlan_text and @fault,
- *	and what the other owners say. A bond's mode_lock nests inside it.
+ * @ruling: what the domain means for it; all zero without a node
+ * @lock: guards writes to @bond_state, @hold, @config, @ruling, @overridden and
+ *	@fault, and what the other owners say. A bond's mode_lock nests inside it.
  * @overridden: the settings that have been changed since mclag_group_try()
- * @vlan_text: @vlans, for people
  * @fault: the precondition that fails, or empty
  * @hooks: egress of the bond and of the stand-in
+ * @vlan_watch: ingress of the bond, while its dev is set
  * @vlans: of the bond
+ * @refused_vlans: what @vlan_watch has seen; changed atomically
+ * @legs: by slot, what each PE says of it; node.c's and flood.c's, under the node's lock
  */
 struct mclag_group {
 	struct net_device *dev;
@@ -62,18 +66,22 @@ struct mclag_group {
 	bool bridged;
 	u16 id;
 	struct mclag_group_cpu __percpu *cpu;
+	u32 hold;
 	struct mclag_config config;
 	unsigned long slots;
 	struct mclag_member __rcu *members[MCLAG_MAX_MEMBERS];
 	struct mclag_path paths[MCLAG_MAX_PATHS];
 	struct mclag_monitor monitor;
+	struct mclag_ruling ruling;
 
 	spinlock_t lock ____cacheline_aligned_in_smp;	/* see above */
-	unsigned long overridden;
-	char vlan_text[64];
+	u64 overridden;
 	char fault[MCLAG_WHY_LEN];
 	struct nf_hook_ops hooks[2];
+	struct nf_hook_ops vlan_watch;
 	struct mclag_vlans vlans;
+	DECLARE_BITMAP(refused_vlans, VLAN_N_VID);
+	u8 legs[MCLAG_SLOTS];
 };
 
 #define mclag_count(group, what) this_cpu_inc((group)->cpu->counts[MCLAG_A_STATS_##what])
@@ -81,7 +89,19 @@ struct mclag_group {
 /* Whether its members may be in the CE's LAG. */
 static inline bool mclag_group_is_open(const struct mclag_group *group)
 {
-	return READ_ONCE(group->bond_state) >= MCLAG_BOND_DORMANT && !READ_ONCE(group->config.hold);
+	return READ_ONCE(group->bond_state) >= MCLAG_BOND_DORMANT && !READ_ONCE(group->hold);
+}
+
+/* No flow is shared with an ICL or left to the peer. */
+static inline bool mclag_group_uses_members_only(const struct mclag_group *group)
+{
+	return READ_ONCE(group->monitor.fsm.state) == MCLAG_STATE_STANDBY &&
+	       READ_ONCE(group->config.min_links) == 1 && !READ_ONCE(group->config.yield_floods);
+}
+
+static inline u8 mclag_group_leg(const struct mclag_group *group)
+{
+	return READ_ONCE(group->config.hold) | READ_ONCE(group->monitor.leg);
 }
 
 static inline struct mclag_group *mclag_group_of_bond(const struct net_device *dev)
@@ -100,12 +120,14 @@ int mclag_group_bind(struct mclag_group *group, struct net_device *bond);
 void mclag_group_unbind(struct mclag_group *group);
 void mclag_group_follow_bond(struct mclag_group *group, bool going_down);
 void mclag_group_read_vlans(struct mclag_group *group, struct net_device *bond);
+void mclag_group_watch_vlans(struct mclag_group *group, struct net_device *bond);
+void mclag_group_note_refused(struct mclag_group *group, u16 vid);
 bool mclag_group_set_fault(struct mclag_group *group, const char *why);
 
 void mclag_group_configure(struct mclag_group *group, const struct mclag_change *change);
 void mclag_group_try(struct mclag_group *group, const struct mclag_change *change,
 		     struct mclag_change *undo);
 void mclag_group_undo(struct mclag_group *group, struct mclag_change *undo);
-bool mclag_group_follow_watchdog(struct mclag_group *group);
+void mclag_group_set_ruling(struct mclag_group *group, struct mclag_ruling ruling);
 
 #endif

@@ -6,6 +6,7 @@
 #include <net/sch_generic.h>
 
 #include "icl.h"
+#include "node.h"
 #include "note.h"
 
 /* Ticks with no frame at all that fail an ICL, and with other frames but no heartbeat. */
@@ -19,19 +20,21 @@
 #define MOST_OVERTAKEN	8
 
 static struct sk_buff *beacon_new(struct net_device *dev, const struct mclag_mark *mark,
-				  const struct mclag_beat_body *body)
+				  const void *body, size_t len)
 {
-	struct sk_buff *skb = mclag_alloc_control_frame(dev, ETH_ZLEN - ETH_HLEN);
+	size_t size = max_t(size_t, sizeof(struct mclag_mark_header) + len, ETH_ZLEN - ETH_HLEN);
+	struct sk_buff *skb = mclag_alloc_control_frame(dev, size);
+	bool heartbeat = mark->kind == MCLAG_KIND_HEARTBEAT;
 
 	if (!skb)
 		return NULL;
 	mclag_mark_encode(mark, (struct mclag_mark_header *)skb->data);
 	if (body)
-		memcpy(skb->data + sizeof(struct mclag_mark_header), body, sizeof(*body));
+		memcpy(skb->data + sizeof(struct mclag_mark_header), body, len);
 	eth_header(skb, dev, MCLAG_MARK_PROTO, mclag_beacon_address(), NULL, 0);
 	skb_reset_mac_header(skb);
 	skb->protocol = htons(MCLAG_MARK_PROTO);
-	mclag_note_set(skb, body ? MCLAG_NOTE_FOR_LINK : MCLAG_NOTE_FOR_ICL, 0);
+	mclag_note_set(skb, heartbeat ? MCLAG_NOTE_FOR_LINK : MCLAG_NOTE_FOR_ICL, 0);
 	return skb;
 }
 
@@ -62,13 +65,21 @@ void mclag_beacon_send(struct mclag_icl *icl, enum mclag_kind kind, u16 group)
 {
 	struct mclag_mark mark = { .kind = kind, .group = group };
 
-	beacon_xmit(beacon_new(icl->dev, &mark, NULL));
+	beacon_xmit(beacon_new(icl->dev, &mark, NULL, 0));
+}
+
+void mclag_beacon_send_advert(struct mclag_icl *icl, const void *advert, size_t len)
+{
+	static const struct mclag_mark mark = { .kind = MCLAG_KIND_ADVERT };
+
+	beacon_xmit(beacon_new(icl->dev, &mark, advert, len));
 }
 
 static void send_heartbeats(struct mclag_icl *icl)
 {
 	static const struct mclag_mark mark = { .kind = MCLAG_KIND_HEARTBEAT };
 	struct mclag_heartbeat *heartbeat = &icl->heartbeat;
+	const struct mclag_node *node = mclag_node_of(icl->mn);
 	struct mclag_beat_body body = {};
 	struct mclag_link *link;
 	u32 heard = 0;
@@ -87,15 +98,15 @@ static void send_heartbeats(struct mclag_icl *icl)
 	if (atomic_read(&icl->mn->forwarding))
 		body.flags |= MCLAG_BEAT_FORWARDING;
 	body.heard = htonl(heard);
-	body.rank = cpu_to_be64(READ_ONCE(icl->mn->rank));
+	body.nonce = htonl(node ? node->nonce : 0);
 
 	rcu_read_lock();
 	if (!netif_is_bond_master(icl->dev) && mclag_link_is_up(icl->dev))
-		beacon_xmit(beacon_new(icl->dev, &mark, &body));
+		beacon_xmit(beacon_new(icl->dev, &mark, &body, sizeof(body)));
 	mclag_for_each_link(link, icl) {
 		body.link = link->number;
 		if (mclag_slave_can_tx(link->slave))
-			beacon_xmit(beacon_new(link->dev, &mark, &body));
+			beacon_xmit(beacon_new(link->dev, &mark, &body, sizeof(body)));
 	}
 	rcu_read_unlock();
 }
@@ -164,6 +175,10 @@ static void heartbeat_tick(struct timer_list *timer)
 		heartbeat->silent = 0;
 	WRITE_ONCE(heartbeat->traffic, false);
 
+	WRITE_ONCE(heartbeat->other_version_age, READ_ONCE(heartbeat->other_version_age) + 1);
+	if (READ_ONCE(heartbeat->other_version_age) > MCLAG_ADVERT_LIFE)
+		WRITE_ONCE(heartbeat->other_version, false);
+
 	count_tick(&heartbeat->silent);
 	count_tick(&heartbeat->missed);
 	count_tick(&heartbeat->marked_for);
@@ -192,14 +207,15 @@ bool mclag_heartbeat_receive(struct mclag_icl *icl, const struct sk_buff *skb)
 	if (!hears(heartbeat) ||
 	    (u16)(heartbeat->peer.serial - ntohs(body.serial)) > MOST_OVERTAKEN) {
 		news = body.flags != heartbeat->peer.flags ||
-		       ntohl(body.heard) != heartbeat->peer.heard;
+		       ntohl(body.heard) != heartbeat->peer.heard ||
+		       ntohl(body.nonce) != heartbeat->peer.nonce;
 		if (heartbeat->interval && heartbeat->peer.interval != ntohs(body.interval))
 			mod_timer_pending(&heartbeat->timer, jiffies);
 		WRITE_ONCE(heartbeat->peer.flags, body.flags);
 		WRITE_ONCE(heartbeat->peer.heard, ntohl(body.heard));
 		heartbeat->peer.serial = ntohs(body.serial);
 		heartbeat->peer.interval = ntohs(body.interval);
-		heartbeat->peer.rank = be64_to_cpu(body.rank);
+		WRITE_ONCE(heartbeat->peer.nonce, ntohl(body.nonce));
 	}
 	heartbeat->silent = 0;
 	heartbeat->missed = 0;
@@ -242,7 +258,6 @@ void mclag_heartbeat_set_interval(struct mclag_icl *icl, u32 interval)
 	if (interval && !heartbeat->interval) {
 		/* What was heard while nothing counted the ticks may be old. */
 		forget_peer(heartbeat);
-		mclag_watchdog_forget_peer(icl);
 
 		/* Groups that did without heartbeats so far have a peer that may still. */
 		WRITE_ONCE(heartbeat->unheard, !READ_ONCE(icl->paths));

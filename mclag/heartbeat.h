@@ -14,7 +14,9 @@ struct mclag_icl;
  * @interval: as configured, or 0 to send none
  * @flags: what we say of this ICL; enum mclag_beat
  * @traffic: a frame has come since the last tick; written without the lock
- * @other_version: the last beacon was not in our format; likewise
+ * @other_version: a beacon that is not in our format has come lately; likewise
+ * @older: it had no mark, so its sender knows nothing of adverts; likewise
+ * @other_version_age: ticks since; likewise
  * @unheard: none has come since the ICL was new, or last lost carrier
  * @missed: ticks since a heartbeat came
  * @silent: ticks since any frame came
@@ -26,7 +28,7 @@ struct mclag_icl;
  * @peer.serial: its number
  * @peer.interval: the peer's own setting
  * @peer.heard: a bit for each of our links that it hears
- * @peer.rank: see the lease's attribute
+ * @peer.nonce: see struct mclag_pe
  * @timer: ticks, and sends one each time
  *
  * The ICL's lock guards writes. Time is counted in ticks, so that a machine that
@@ -37,6 +39,8 @@ struct mclag_heartbeat {
 	u8 flags;
 	bool traffic;
 	bool other_version;
+	bool older;
+	u8 other_version_age;
 	bool unheard;
 	u8 missed;
 	u8 silent;
@@ -48,7 +52,7 @@ struct mclag_heartbeat {
 		u16 serial;
 		u32 interval;
 		u32 heard;
-		u64 rank;
+		u32 nonce;
 	} peer;
 	struct timer_list timer;
 };
@@ -60,9 +64,16 @@ static inline void mclag_heartbeat_note_traffic(struct mclag_heartbeat *heartbea
 		WRITE_ONCE(heartbeat->traffic, true);
 }
 
-static inline void mclag_heartbeat_note_other_version(struct mclag_heartbeat *heartbeat)
+static inline void mclag_heartbeat_note_other_version(struct mclag_heartbeat *heartbeat, bool older)
 {
+	WRITE_ONCE(heartbeat->other_version_age, 0);
+	WRITE_ONCE(heartbeat->older, older);
 	WRITE_ONCE(heartbeat->other_version, true);
+}
+
+static inline bool mclag_peer_is_older(const struct mclag_heartbeat *heartbeat)
+{
+	return READ_ONCE(heartbeat->other_version) && READ_ONCE(heartbeat->older);
 }
 
 void mclag_heartbeat_init(struct mclag_icl *icl);
@@ -71,5 +82,6 @@ void mclag_heartbeat_set_interval(struct mclag_icl *icl, u32 interval);
 bool mclag_heartbeat_update(struct mclag_icl *icl);
 bool mclag_heartbeat_receive(struct mclag_icl *icl, const struct sk_buff *skb);
 void mclag_beacon_send(struct mclag_icl *icl, enum mclag_kind kind, u16 group);
+void mclag_beacon_send_advert(struct mclag_icl *icl, const void *advert, size_t len);
 
 #endif

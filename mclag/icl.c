@@ -4,6 +4,7 @@
 
 #include "icl.h"
 #include "monitor.h"
+#include "node.h"
 #include "promisc.h"
 #include "recheck.h"
 #include "report.h"
@@ -19,13 +20,14 @@ void mclag_icl_update(struct mclag_icl *icl, bool news)
 	alive = mclag_heartbeat_update(icl) && mclag_link_is_up(icl->dev);
 	changed = alive != icl->alive;
 	WRITE_ONCE(icl->alive, alive);
-	if (!alive && icl->ring)
+	if (!alive && icl->peer_id)
 		WRITE_ONCE(icl->blocked, true);
-	changed |= mclag_watchdog_update(icl);
 	spin_unlock_bh(&icl->lock);
 
-	if (changed || news)
+	if (changed || news) {
+		mclag_node_touch(icl->mn);
 		mclag_icl_notify(icl);
+	}
 	if (changed)
 		mclag_monitor_report_all(icl->mn);
 }
@@ -39,10 +41,10 @@ void mclag_icl_configure(struct mclag_icl *icl, const struct mclag_icl_change *c
 	new_encap = change->encap >= 0 && change->encap != icl->encap;
 	if (new_encap)
 		WRITE_ONCE(icl->encap, change->encap);
-	if (change->ring >= 0)
-		WRITE_ONCE(icl->ring, change->ring);
+	if (change->peer_id >= 0)
+		WRITE_ONCE(icl->peer_id, change->peer_id);
 	if (change->blocked >= 0)
-		WRITE_ONCE(icl->blocked, change->blocked || (icl->ring && !icl->alive));
+		WRITE_ONCE(icl->blocked, change->blocked || (icl->peer_id && !icl->alive));
 	if (change->heartbeat >= 0)
 		mclag_heartbeat_set_interval(icl, change->heartbeat);
 	spin_unlock_bh(&icl->lock);
@@ -52,9 +54,34 @@ void mclag_icl_configure(struct mclag_icl *icl, const struct mclag_icl_change *c
 	mclag_icl_update(icl, true);
 }
 
+void mclag_icl_set_blocked(struct mclag_icl *icl, bool blocked)
+{
+	struct mclag_icl_change change = {
+		.encap = -1, .blocked = blocked, .peer_id = -1, .heartbeat = -1,
+	};
+
+	mclag_icl_configure(icl, &change);
+}
+
+/* False if it is no part of a domain. */
+bool mclag_icl_describe(struct mclag_icl *icl, struct mclag_pe_link *link)
+{
+	spin_lock_bh(&icl->lock);
+	if (icl->peer_id)
+		*link = (struct mclag_pe_link){
+			.id = icl->peer_id,
+			.nonce = icl->alive ? icl->heartbeat.peer.nonce : 0,
+			.alive = icl->alive,
+			.blocked = icl->blocked,
+		};
+	spin_unlock_bh(&icl->lock);
+	return link->id;
+}
+
 static void icl_free(struct mclag_icl *icl)
 {
 	list_del_rcu(&icl->list);
+	mclag_node_touch(icl->mn);
 	mclag_heartbeat_stop(icl);
 	mclag_link_del(icl, NULL);
 	mclag_bridges_sync(icl->mn);

@@ -5,7 +5,7 @@
 #include "bridge.h"
 #include "heartbeat.h"
 #include "link.h"
-#include "watchdog.h"
+#include "topology.h"
 
 /**
  * struct mclag_icl - an inter-chassis link, or peer link; groups share it
@@ -16,13 +16,12 @@
  * @encap: how redirected frames cross it
  * @blocked: the bridge's frames do not cross it
  * @alive: it has carrier, and heartbeats pass both ways if they are on
- * @ring: it blocks itself when it fails
+ * @peer_id: of the PE that it leads to, or 0; with one, it blocks itself when it fails
  * @pinned: configured in its own right, so it stays without @paths
  * @paths: how many groups use it
  * @heartbeat: heartbeat.c's
- * @watchdog: watchdog.c's
  * @links: link.c's; empty unless @dev is a bond
- * @lock: guards writes to @encap to @ring, @heartbeat and @watchdog; nests with none
+ * @lock: guards writes to @encap to @peer_id, and @heartbeat; no lock nests inside it
  * @counts: frames, by attribute from MCLAG_A_ICL_DROP_FORGED
  * @hooks: on @dev
  * @vlans: of @dev
@@ -36,11 +35,10 @@ struct mclag_icl {
 	enum mclag_encap encap;
 	bool blocked;
 	bool alive;
-	bool ring;
+	u32 peer_id;
 	bool pinned;
 	unsigned int paths;
 	struct mclag_heartbeat heartbeat;
-	struct mclag_watchdog watchdog;
 	struct list_head links;
 	spinlock_t lock;	/* see above */
 	atomic64_t counts[MCLAG_A_ICL_RETURNED - MCLAG_A_ICL_DROP_FORGED + 1];
@@ -53,7 +51,7 @@ struct mclag_icl {
 struct mclag_icl_change {
 	int encap;
 	int blocked;
-	int ring;
+	s64 peer_id;
 	int heartbeat;
 };
 
@@ -106,6 +104,8 @@ void mclag_icl_put(struct mclag_icl *icl);
 int mclag_icl_pin(struct net_device *dev, const struct mclag_icl_change *change);
 void mclag_icl_unpin(struct mclag_icl *icl);
 void mclag_icl_configure(struct mclag_icl *icl, const struct mclag_icl_change *change);
+bool mclag_icl_describe(struct mclag_icl *icl, struct mclag_pe_link *link);
+void mclag_icl_set_blocked(struct mclag_icl *icl, bool blocked);
 void mclag_icl_update(struct mclag_icl *icl, bool news);
 
 #endif

@@ -82,7 +82,7 @@ bool mclag_lacp_hold_refuses(const struct mclag_member *member)
 {
 	if (!grace_is_over(member))
 		return false;
-	return READ_ONCE(member->group->config.hold) != MCLAG_HOLD_DRAIN ||
+	return READ_ONCE(member->group->hold) != MCLAG_HOLD_DRAIN ||
 	       !READ_ONCE(member->lacp.ce_distributes) || !mclag_slave_hears_lacp(member->slave);
 }
 

@@ -7,6 +7,7 @@
 #include "events.h"
 #include "fence.h"
 #include "netlink.h"
+#include "node.h"
 #include "promisc.h"
 #include "recheck.h"
 #include "standin.h"
@@ -40,11 +41,17 @@ static int __net_init mclag_net_init(struct net *net)
 	return 0;
 }
 
+static void __net_exit mclag_net_pre_exit(struct net *net)
+{
+	mclag_node_stop(mclag_pernet(net));
+}
+
 /* The groups and ICLs are gone by now: each holds the module, and goes with its devices. */
 static void __net_exit mclag_net_exit(struct net *net)
 {
 	struct mclag_net *mn = mclag_pernet(net);
 
+	mclag_node_free(mn);
 	flush_delayed_work(&mn->unfence);
 	cancel_delayed_work_sync(&mn->link_check);
 	cancel_delayed_work_sync(&mn->sweep);
@@ -58,6 +65,7 @@ static void __net_exit mclag_net_exit(struct net *net)
 
 static struct pernet_operations mclag_net_ops = {
 	.init = mclag_net_init,
+	.pre_exit = mclag_net_pre_exit,
 	.exit = mclag_net_exit,
 	.id = &mclag_net_id,
 	.size = sizeof(struct mclag_net),

@@ -37,8 +37,7 @@
  * @fenced: ifindexes of former members that were left down; fence.c
  * @unfence: brings some of them back; fence.c
  * @link_check: finds closed members whose link is still up; fence.c
- * @lease_end: when mclagd stops counting as running, or 0 if none ever did; watchdog.c
- * @rank: see the lease's attribute; watchdog.c
+ * @node: this PE in its domain, or NULL; node.c
  */
 struct mclag_net {
 	struct net *net;
@@ -55,8 +54,7 @@ struct mclag_net {
 	struct xarray fenced;
 	struct delayed_work unfence;
 	struct delayed_work link_check;
-	u64 lease_end;
-	u64 rank;
+	struct mclag_node *node;
 };
 
 struct mclag_net *mclag_pernet(const struct net *net);

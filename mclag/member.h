@@ -63,6 +63,13 @@ static inline bool mclag_member_works(const struct mclag_member *member)
 	       (READ_ONCE(member->lacp.epoch) == epoch && mclag_slave_ce_collects(member->slave));
 }
 
+/* Whether a frame that the bond gives it needs no steering. */
+static inline bool mclag_member_keeps_frames(const struct mclag_member *member)
+{
+	return mclag_group_uses_members_only(member->group) && !READ_ONCE(member->watch.damped) &&
+	       mclag_member_works(member);
+}
+
 static inline bool mclag_member_is_closing(const struct mclag_member *member)
 {
 	return READ_ONCE(member->link_epoch) == -1;

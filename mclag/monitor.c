@@ -3,6 +3,7 @@
  * who must be told. Frames do not wait for it, and it never takes RTNL.
  */
 #include "member.h"
+#include "node.h"
 #include "report.h"
 #include "trace.h"
 
@@ -12,6 +13,9 @@
 
 /* Open vSwitch, for one, says Collecting a moment before it does. */
 #define LACP_SETTLE_MS		200
+
+/* For a PHY to find its link, or for LACP to agree. */
+#define COMES_INTO_SERVICE_MS	5000
 
 /* Bits of mclag_monitor.flags. */
 enum {
@@ -127,7 +131,7 @@ static enum mclag_cause loss_cause(const struct mclag_member *member, bool flapp
 	const struct mclag_group *group = member->group;
 
 	if (!mclag_group_is_open(group))
-		return group->config.hold ? MCLAG_CAUSE_HELD : MCLAG_CAUSE_BOND_DOWN;
+		return group->hold ? MCLAG_CAUSE_HELD : MCLAG_CAUSE_BOND_DOWN;
 	if (flapped || state == MCLAG_MEMBER_STATE_NO_CARRIER || mclag_member_is_closing(member))
 		return MCLAG_CAUSE_CARRIER_LOST;
 	return state == MCLAG_MEMBER_STATE_INACTIVE ? MCLAG_CAUSE_MEMBER_REMOVED :
@@ -176,6 +180,38 @@ static void watch_member(struct mclag_member *member, bool working, u64 now,
 		found->lacpdus |= BIT(member->slot);
 }
 
+/* Whether it works, or can be counted on to. A port that we set down shows no carrier
+ * until some time after it is set up again.
+ */
+static bool is_leg(struct mclag_member *member, bool was_held, u64 now, struct findings *found)
+{
+	struct mclag_member_watch *watch = &member->watch;
+	bool reopened = !member->group->lacp && (was_held || watch->expected);
+
+	switch (watch->state) {
+	case MCLAG_MEMBER_STATE_HELD:
+		watch->expected = 0;
+		return !watch->stuck && member->group->bond_state >= MCLAG_BOND_DORMANT;
+	case MCLAG_MEMBER_STATE_NO_CARRIER:
+		if (!reopened)
+			break;
+		fallthrough;
+	case MCLAG_MEMBER_STATE_NOT_COLLECTING:
+	case MCLAG_MEMBER_STATE_INACTIVE:
+		watch->expected = watch->expected ?: now + COMES_INTO_SERVICE_MS;
+		if (now >= watch->expected)
+			watch->stuck = true;
+		else
+			found->delay = min_t(u64, found->delay, watch->expected - now);
+		return !watch->stuck;
+	default:
+		break;
+	}
+	watch->expected = 0;
+	watch->stuck = false;
+	return state_works(watch->state);
+}
+
 /* The first member that has given up on LACP, if none hears any. */
 static int choose_fallback(struct mclag_group *group)
 {
@@ -203,16 +239,24 @@ static void watch_group(struct mclag_group *group, struct findings *found)
 	struct mclag_member *member;
 	u64 now = mclag_now();
 	struct mclag_view view;
+	u8 leg = 0;
 
 	lockdep_assert_held(&group->lock);
 
-	found->changed |= mclag_group_follow_watchdog(group);
 	WRITE_ONCE(monitor->fallback, choose_fallback(group));
 	mclag_view_group(group, NULL, &view);
 	view.dampened = 0;
 	mclag_for_each_member(member, group) {
+		bool was_held = member->watch.state == MCLAG_MEMBER_STATE_HELD;
+
 		watch_member(member, view.working & BIT(member->slot), now, found);
 		view.dampened |= member->watch.damped ? BIT(member->slot) : 0;
+		leg |= is_leg(member, was_held, now, found) ? MCLAG_LEG_READY : 0;
+	}
+	leg |= view.working ? MCLAG_LEG_WORKS : 0;
+	if (leg != monitor->leg) {
+		WRITE_ONCE(monitor->leg, leg);
+		mclag_node_touch(group->mn);
 	}
 	atomic_add(!!view.working - monitor->forwarding, &group->mn->forwarding);
 	WRITE_ONCE(monitor->forwarding, !!view.working);

@@ -11,16 +11,18 @@ struct mclag_group;
  * struct mclag_monitor - what a group was like when it was last looked at
  * @fsm: the ICL's membership
  * @forwarding: a member works
+ * @leg: MCLAG_LEG_READY and MCLAG_LEG_WORKS, for adverts
  * @fallback: the slot that forwards without LACP, or MCLAG_CHOICE_NONE
  * @loss: why a member was last lost
  * @flags: what is asked of the next run; changed atomically
  * @work: looks again
  *
- * The group's lock guards writes to the first four.
+ * The group's lock guards writes to the first five.
  */
 struct mclag_monitor {
 	struct mclag_fsm fsm;
 	bool forwarding;
+	u8 leg;
 	int fallback;
 	enum mclag_cause loss;
 	unsigned long flags;
@@ -33,6 +35,8 @@ struct mclag_monitor {
  * @state: as reported
  * @epoch: its mclag_link_epoch() then
  * @settled: when it will have worked for long enough; 0 if it always has
+ * @expected: by when it should work, now that it is free to; or 0
+ * @stuck: it did not, so it is no leg, even while it is held
  * @damp: its flaps
  */
 struct mclag_member_watch {
@@ -40,6 +44,8 @@ struct mclag_member_watch {
 	enum mclag_member_state state;
 	int epoch;
 	u64 settled;
+	u64 expected;
+	bool stuck;
 	struct mclag_damp damp;
 };
 

@@ -34,13 +34,22 @@ const struct nla_policy mclag_path_nl_policy[MCLAG_A_PATH_SELECTED + 1] = {
 	[MCLAG_A_PATH_SELECTED] = { .type = NLA_U32, },
 };
 
+const struct nla_policy mclag_peer_nl_policy[MCLAG_A_PEER_BACKUP_ALIVE + 1] = {
+	[MCLAG_A_PEER_ID] = NLA_POLICY_MIN(NLA_U32, 1),
+	[MCLAG_A_PEER_BACKUP_ADDRESS] = { .type = NLA_BE32, },
+	[MCLAG_A_PEER_PRESENCE] = NLA_POLICY_MAX(NLA_U32, 2),
+	[MCLAG_A_PEER_DAEMON_UP] = { .type = NLA_U32, },
+	[MCLAG_A_PEER_DRAINED] = { .type = NLA_U32, },
+	[MCLAG_A_PEER_BACKUP_ALIVE] = { .type = NLA_U32, },
+};
+
 /* MCLAG_CMD_GROUP_GET - do */
 const struct nla_policy mclag_group_get_nl_policy[MCLAG_A_GROUP_ID + 1] = {
 	[MCLAG_A_GROUP_ID] = { .type = NLA_U32, },
 };
 
 /* MCLAG_CMD_GROUP_NEW - do */
-const struct nla_policy mclag_group_new_nl_policy[MCLAG_A_GROUP_YIELD_FLOODS + 1] = {
+const struct nla_policy mclag_group_new_nl_policy[MCLAG_A_GROUP_WATCH_VLANS + 1] = {
 	[MCLAG_A_GROUP_ID] = { .type = NLA_U32, },
 	[MCLAG_A_GROUP_IFNAME] = { .type = NLA_NUL_STRING, .len = 15, },
 	[MCLAG_A_GROUP_BOND] = { .type = NLA_U32, },
@@ -57,10 +66,12 @@ const struct nla_policy mclag_group_new_nl_policy[MCLAG_A_GROUP_YIELD_FLOODS + 1
 	[MCLAG_A_GROUP_LACP_FALLBACK] = NLA_POLICY_MAX(NLA_U32, 1),
 	[MCLAG_A_GROUP_PASS_FLOODS] = NLA_POLICY_MAX(NLA_U32, 1),
 	[MCLAG_A_GROUP_YIELD_FLOODS] = NLA_POLICY_MAX(NLA_U32, 1),
+	[MCLAG_A_GROUP_HOLD_FIRM] = NLA_POLICY_MAX(NLA_U32, 1),
+	[MCLAG_A_GROUP_WATCH_VLANS] = NLA_POLICY_MAX(NLA_U32, 1),
 };
 
 /* MCLAG_CMD_GROUP_SET - do */
-const struct nla_policy mclag_group_set_nl_policy[MCLAG_A_GROUP_YIELD_FLOODS + 1] = {
+const struct nla_policy mclag_group_set_nl_policy[MCLAG_A_GROUP_WATCH_VLANS + 1] = {
 	[MCLAG_A_GROUP_ID] = { .type = NLA_U32, },
 	[MCLAG_A_GROUP_BOND] = { .type = NLA_U32, },
 	[MCLAG_A_GROUP_PATH] = NLA_POLICY_NESTED(mclag_path_nl_policy),
@@ -76,6 +87,8 @@ const struct nla_policy mclag_group_set_nl_policy[MCLAG_A_GROUP_YIELD_FLOODS + 1
 	[MCLAG_A_GROUP_LACP_FALLBACK] = NLA_POLICY_MAX(NLA_U32, 1),
 	[MCLAG_A_GROUP_PASS_FLOODS] = NLA_POLICY_MAX(NLA_U32, 1),
 	[MCLAG_A_GROUP_YIELD_FLOODS] = NLA_POLICY_MAX(NLA_U32, 1),
+	[MCLAG_A_GROUP_HOLD_FIRM] = NLA_POLICY_MAX(NLA_U32, 1),
+	[MCLAG_A_GROUP_WATCH_VLANS] = NLA_POLICY_MAX(NLA_U32, 1),
 };
 
 /* MCLAG_CMD_GROUP_DEL - do */
@@ -93,7 +106,7 @@ const struct nla_policy mclag_icl_set_nl_policy[MCLAG_A_ICL_HEARTBEAT + 1] = {
 	[MCLAG_A_ICL_IFINDEX] = { .type = NLA_U32, },
 	[MCLAG_A_ICL_ENCAP] = NLA_POLICY_MAX(NLA_U32, 1),
 	[MCLAG_A_ICL_BLOCKED] = NLA_POLICY_MAX(NLA_U32, 1),
-	[MCLAG_A_ICL_RING] = NLA_POLICY_MAX(NLA_U32, 1),
+	[MCLAG_A_ICL_PEER] = { .type = NLA_U32, },
 	[MCLAG_A_ICL_HEARTBEAT] = NLA_POLICY_MAX(NLA_U32, MCLAG_MAX_HEARTBEAT),
 };
 
@@ -102,15 +115,23 @@ const struct nla_policy mclag_icl_del_nl_policy[MCLAG_A_ICL_IFINDEX + 1] = {
 	[MCLAG_A_ICL_IFINDEX] = { .type = NLA_U32, },
 };
 
-/* MCLAG_CMD_LEASE_SET - do */
-const struct nla_policy mclag_lease_set_nl_policy[MCLAG_A_LEASE_SPLIT + 1] = {
-	[MCLAG_A_LEASE_TIME] = { .type = NLA_U32, },
-	[MCLAG_A_LEASE_RANK] = { .type = NLA_U64, },
-	[MCLAG_A_LEASE_SPLIT] = NLA_POLICY_MAX(NLA_U32, 1),
+/* MCLAG_CMD_NODE_GET - do */
+const struct nla_policy mclag_node_get_nl_policy[MCLAG_A_NODE_PAD + 1] = {
+};
+
+/* MCLAG_CMD_NODE_SET - do */
+const struct nla_policy mclag_node_set_nl_policy[MCLAG_A_NODE_LEASE + 1] = {
+	[MCLAG_A_NODE_ID] = NLA_POLICY_MIN(NLA_U32, 1),
+	[MCLAG_A_NODE_PRIORITY] = { .type = NLA_U32, },
+	[MCLAG_A_NODE_HEARTBEAT] = NLA_POLICY_RANGE(NLA_U32, 1, MCLAG_MAX_HEARTBEAT),
+	[MCLAG_A_NODE_BACKUP_PORT] = { .type = NLA_U16, },
+	[MCLAG_A_NODE_BACKUP_KEY] = NLA_POLICY_EXACT_LEN(MCLAG_KEY_LEN),
+	[MCLAG_A_NODE_PEER] = NLA_POLICY_NESTED(mclag_peer_nl_policy),
+	[MCLAG_A_NODE_LEASE] = { .type = NLA_U32, },
 };
 
 /* Ops table for mclag */
-const struct genl_ops mclag_nl_ops[8] = {
+const struct genl_ops mclag_nl_ops[9] = {
 	{
 		.cmd		= MCLAG_CMD_GROUP_GET,
 		.doit		= mclag_nl_group_get_doit,
@@ -122,14 +143,14 @@ const struct genl_ops mclag_nl_ops[8] = {
 		.cmd		= MCLAG_CMD_GROUP_NEW,
 		.doit		= mclag_nl_group_new_doit,
 		.policy		= mclag_group_new_nl_policy,
-		.maxattr	= MCLAG_A_GROUP_YIELD_FLOODS,
+		.maxattr	= MCLAG_A_GROUP_WATCH_VLANS,
 		.flags		= GENL_UNS_ADMIN_PERM,
 	},
 	{
 		.cmd		= MCLAG_CMD_GROUP_SET,
 		.doit		= mclag_nl_group_set_doit,
 		.policy		= mclag_group_set_nl_policy,
-		.maxattr	= MCLAG_A_GROUP_YIELD_FLOODS,
+		.maxattr	= MCLAG_A_GROUP_WATCH_VLANS,
 		.flags		= GENL_UNS_ADMIN_PERM,
 	},
 	{
@@ -161,10 +182,16 @@ const struct genl_ops mclag_nl_ops[8] = {
 		.flags		= GENL_UNS_ADMIN_PERM,
 	},
 	{
-		.cmd		= MCLAG_CMD_LEASE_SET,
-		.doit		= mclag_nl_lease_set_doit,
-		.policy		= mclag_lease_set_nl_policy,
-		.maxattr	= MCLAG_A_LEASE_SPLIT,
+		.cmd		= MCLAG_CMD_NODE_GET,
+		.doit		= mclag_nl_node_get_doit,
+		.policy		= mclag_node_get_nl_policy,
+		.maxattr	= MCLAG_A_NODE_PAD,
+	},
+	{
+		.cmd		= MCLAG_CMD_NODE_SET,
+		.doit		= mclag_nl_node_set_doit,
+		.policy		= mclag_node_set_nl_policy,
+		.maxattr	= MCLAG_A_NODE_LEASE,
 		.flags		= GENL_UNS_ADMIN_PERM,
 	},
 };

@@ -14,12 +14,13 @@
 
 /* Common nested types */
 extern const struct nla_policy mclag_path_nl_policy[MCLAG_A_PATH_SELECTED + 1];
+extern const struct nla_policy mclag_peer_nl_policy[MCLAG_A_PEER_BACKUP_ALIVE + 1];
 
 extern const struct nla_policy mclag_group_get_nl_policy[MCLAG_A_GROUP_ID + 1];
 
-extern const struct nla_policy mclag_group_new_nl_policy[MCLAG_A_GROUP_YIELD_FLOODS + 1];
+extern const struct nla_policy mclag_group_new_nl_policy[MCLAG_A_GROUP_WATCH_VLANS + 1];
 
-extern const struct nla_policy mclag_group_set_nl_policy[MCLAG_A_GROUP_YIELD_FLOODS + 1];
+extern const struct nla_policy mclag_group_set_nl_policy[MCLAG_A_GROUP_WATCH_VLANS + 1];
 
 extern const struct nla_policy mclag_group_del_nl_policy[MCLAG_A_GROUP_ID + 1];
 
@@ -29,10 +30,12 @@ extern const struct nla_policy mclag_icl_set_nl_policy[MCLAG_A_ICL_HEARTBEAT + 1
 
 extern const struct nla_policy mclag_icl_del_nl_policy[MCLAG_A_ICL_IFINDEX + 1];
 
-extern const struct nla_policy mclag_lease_set_nl_policy[MCLAG_A_LEASE_SPLIT + 1];
+extern const struct nla_policy mclag_node_get_nl_policy[MCLAG_A_NODE_PAD + 1];
+
+extern const struct nla_policy mclag_node_set_nl_policy[MCLAG_A_NODE_LEASE + 1];
 
 /* Ops table for mclag */
-extern const struct genl_ops mclag_nl_ops[8];
+extern const struct genl_ops mclag_nl_ops[9];
 
 int mclag_nl_group_get_doit(struct sk_buff *skb, struct genl_info *info);
 int mclag_nl_group_get_dumpit(struct sk_buff *skb, struct netlink_callback *cb);
@@ -43,7 +46,8 @@ int mclag_nl_icl_get_doit(struct sk_buff *skb, struct genl_info *info);
 int mclag_nl_icl_get_dumpit(struct sk_buff *skb, struct netlink_callback *cb);
 int mclag_nl_icl_set_doit(struct sk_buff *skb, struct genl_info *info);
 int mclag_nl_icl_del_doit(struct sk_buff *skb, struct genl_info *info);
-int mclag_nl_lease_set_doit(struct sk_buff *skb, struct genl_info *info);
+int mclag_nl_node_get_doit(struct sk_buff *skb, struct genl_info *info);
+int mclag_nl_node_set_doit(struct sk_buff *skb, struct genl_info *info);
 
 enum {
 	MCLAG_NLGRP_EVENTS,

@@ -6,6 +6,7 @@
 
 #include "check.h"
 #include "netlink.h"
+#include "node.h"
 #include "recheck.h"
 #include "report.h"
 #include "standin.h"
@@ -239,7 +240,7 @@ static struct mclag_icl_change parse_icl_change(struct nlattr **tb)
 	return (struct mclag_icl_change) {
 		.encap = attr_or(tb[MCLAG_A_ICL_ENCAP], -1),
 		.blocked = attr_or(tb[MCLAG_A_ICL_BLOCKED], -1),
-		.ring = attr_or(tb[MCLAG_A_ICL_RING], -1),
+		.peer_id = tb[MCLAG_A_ICL_PEER] ? (s64)nla_get_u32(tb[MCLAG_A_ICL_PEER]) : -1,
 		.heartbeat = attr_or(tb[MCLAG_A_ICL_HEARTBEAT], -1),
 	};
 }
@@ -301,7 +302,7 @@ static int under_rtnl(int (*handler)(struct genl_info *info), struct genl_info *
 	return err;
 }
 
-/* A hold, a reach bit or the opening of a ring does not wait for RTNL: a failing
+/* A hold or a reach bit does not wait for RTNL: a failing
  * card's driver may have it. Only what @tune cannot do does.
  */
 static int tune_or(int (*tune)(struct genl_info *info), int (*handler)(struct genl_info *info),
@@ -340,19 +341,74 @@ int mclag_nl_icl_del_doit(struct sk_buff *skb, struct genl_info *info)
 	return under_rtnl(icl_del, info);
 }
 
-int mclag_nl_lease_set_doit(struct sk_buff *skb, struct genl_info *info)
+static int parse_backup_peers(struct genl_info *info, struct mclag_backup_config *config)
+{
+	struct nlattr *tb[ARRAY_SIZE(mclag_peer_nl_policy)], *attr;
+	struct mclag_backup_peer *peer = config->peers;
+	int err, left;
+
+	nlmsg_for_each_attr(attr, info->nlhdr, GENL_HDRLEN, left) {
+		if (nla_type(attr) != MCLAG_A_NODE_PEER)
+			continue;
+		if (peer == config->peers + ARRAY_SIZE(config->peers))
+			return mclag_refuse(info->extack, -E2BIG, "at most %u PEs", MCLAG_MAX_PES);
+		err = nla_parse_nested(tb, ARRAY_SIZE(tb) - 1, attr, mclag_peer_nl_policy,
+				       info->extack);
+		if (err)
+			return err;
+		if (!tb[MCLAG_A_PEER_ID] || !tb[MCLAG_A_PEER_BACKUP_ADDRESS])
+			return mclag_refuse(info->extack, -EINVAL,
+					    "a peer needs an id and a backup-address");
+		peer->id = nla_get_u32(tb[MCLAG_A_PEER_ID]);
+		peer->address = nla_get_in_addr(tb[MCLAG_A_PEER_BACKUP_ADDRESS]);
+		peer++;
+	}
+	return 0;
+}
+
+static int parse_node(struct genl_info *info, struct mclag_node_config *config)
 {
 	struct nlattr **tb = info->attrs;
+	__le64 key[2];
 
-	if (!tb[MCLAG_A_LEASE_TIME] || !tb[MCLAG_A_LEASE_RANK])
-		return mclag_refuse(info->extack, -EINVAL, "time and rank are needed");
+	if (!tb[MCLAG_A_NODE_HEARTBEAT])
+		return mclag_refuse(info->extack, -EINVAL, "heartbeat is needed");
+	config->backup.own_id = nla_get_u32(tb[MCLAG_A_NODE_ID]);
+	config->priority = attr_or(tb[MCLAG_A_NODE_PRIORITY], 0);
+	config->interval = nla_get_u32(tb[MCLAG_A_NODE_HEARTBEAT]);
+	if (!tb[MCLAG_A_NODE_PEER])
+		return 0;
 
-	rcu_read_lock();
-	mclag_watchdog_renew(mclag_pernet(genl_info_net(info)), nla_get_u32(tb[MCLAG_A_LEASE_TIME]),
-			     nla_get_u64(tb[MCLAG_A_LEASE_RANK]),
-			     attr_or(tb[MCLAG_A_LEASE_SPLIT], 0));
-	rcu_read_unlock();
-	return 0;
+	if (!tb[MCLAG_A_NODE_BACKUP_PORT] || !tb[MCLAG_A_NODE_BACKUP_KEY])
+		return mclag_refuse(info->extack, -EINVAL, "backup-port and backup-key are needed");
+	config->backup.port = nla_get_u16(tb[MCLAG_A_NODE_BACKUP_PORT]);
+	nla_memcpy(key, tb[MCLAG_A_NODE_BACKUP_KEY], sizeof(key));
+	config->backup.key = (siphash_key_t){ { le64_to_cpu(key[0]), le64_to_cpu(key[1]) } };
+	memzero_explicit(key, sizeof(key));
+	return parse_backup_peers(info, &config->backup);
+}
+
+int mclag_nl_node_set_doit(struct sk_buff *skb, struct genl_info *info)
+{
+	struct mclag_net *mn = mclag_pernet(genl_info_net(info));
+	const struct nlattr *lease = info->attrs[MCLAG_A_NODE_LEASE];
+	struct mclag_node_config *config;
+	int err;
+
+	if (!info->attrs[MCLAG_A_NODE_ID]) {
+		if (!mclag_node_of(mn) || !lease)
+			return mclag_refuse(info->extack, -EINVAL, "id is needed");
+		mclag_node_renew(mclag_node_of(mn), nla_get_u32(lease));
+		return 0;
+	}
+
+	config = kzalloc_obj(*config);
+	if (!config)
+		return mclag_refuse(info->extack, -ENOMEM, "out of memory");
+	config->lease = attr_or(lease, 0);
+	err = parse_node(info, config) ?: mclag_node_configure(mn, config, info->extack);
+	kfree_sensitive(config);
+	return err;
 }
 
 static const struct genl_multicast_group multicast_groups[] = {

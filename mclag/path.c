@@ -87,13 +87,15 @@ unsigned int mclag_path_slot(const struct mclag_group *group, const struct mclag
 	return slot;
 }
 
-static enum mclag_grade grade_of(const struct mclag_path *path, const struct mclag_icl *icl)
+static enum mclag_grade grade_of(const struct mclag_group *group, const struct mclag_path *path,
+				 const struct mclag_icl *icl)
 {
 	struct mclag_path_view view = {
 		.takes_marks = mclag_icl_takes_marks(icl),
 		.alive = READ_ONCE(icl->alive),
 		.dead_end = READ_ONCE(path->dead_end),
 		.reach = READ_ONCE(path->reach),
+		.no_peer_serves = READ_ONCE(group->ruling.flags) & MCLAG_STANDING_NO_PEER_SERVES,
 	};
 
 	return mclag_grade_path(&view);
@@ -103,7 +105,8 @@ bool mclag_path_reaches(const struct mclag_group *group, const struct mclag_icl 
 {
 	unsigned int slot = mclag_path_slot(group, icl);
 
-	return slot < MCLAG_MAX_PATHS && grade_of(&group->paths[slot], icl) == MCLAG_GRADE_REACHES;
+	return slot < MCLAG_MAX_PATHS &&
+	       grade_of(group, &group->paths[slot], icl) == MCLAG_GRADE_REACHES;
 }
 
 struct mclag_icl *mclag_best_icl(const struct mclag_group *group, const struct mclag_icl *except,
@@ -114,7 +117,7 @@ struct mclag_icl *mclag_best_icl(const struct mclag_group *group, const struct m
 
 	*grade = MCLAG_GRADE_DOWN;
 	mclag_for_each_path(path, icl, group) {
-		enum mclag_grade this = grade_of(path, icl);
+		enum mclag_grade this = grade_of(group, path, icl);
 
 		if (icl != except && this > *grade) {
 			*grade = this;

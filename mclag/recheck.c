@@ -3,6 +3,7 @@
 #include "check.h"
 #include "member.h"
 #include "recheck.h"
+#include "report.h"
 
 static void recheck_group(struct mclag_group *group)
 {
@@ -21,6 +22,7 @@ static void recheck_group(struct mclag_group *group)
 
 	if (group->vlans.stale)
 		mclag_group_read_vlans(group, bond);
+	mclag_group_watch_vlans(group, READ_ONCE(group->config.watch_vlans) ? bond : NULL);
 	mclag_find_fault(group, why);
 	if (mclag_group_set_fault(group, why)) {
 		if (*why && bond)
@@ -39,9 +41,12 @@ void mclag_recheck_work(struct work_struct *work)
 	unsigned long id;
 
 	rtnl_lock();
-	mclag_for_each_icl(icl, mn)
-		if (icl->vlans.stale)
-			mclag_vlans_read(&icl->vlans, icl->dev);
+	mclag_for_each_icl(icl, mn) {
+		if (!icl->vlans.stale)
+			continue;
+		mclag_vlans_read(&icl->vlans, icl->dev);
+		mclag_icl_notify(icl);
+	}
 	xa_for_each_marked(&mn->groups, id, group, MCLAG_RECHECK) {
 		mclag_xa_assign_mark(&mn->groups, id, MCLAG_RECHECK, false);
 		recheck_group(group);

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Generic netlink replies and notifications. RCU is enough for all of them, so
- * a failover is reported while something else holds RTNL.
+/* Generic netlink replies and notifications. None needs RTNL, so a failover is
+ * reported while something else holds it.
  */
 #include "member.h"
 #include "netlink.h"
 #include "report.h"
+
+/* With three full sets of VLANs. */
+#define GROUP_SIZE(members)	(2816 + 96 * (members))
 
 static int put_stats(struct sk_buff *skb, const struct mclag_group *group)
 {
@@ -75,6 +78,20 @@ static int put_paths(struct sk_buff *skb, struct mclag_group *group)
 	return 0;
 }
 
+static int put_vlan_set(struct sk_buff *skb, int type, const unsigned long *set)
+{
+	unsigned int bits = (find_last_bit(set, VLAN_N_VID) + 1) % (VLAN_N_VID + 1);
+	struct nlattr *attr;
+
+	if (!bits)
+		return 0;
+	attr = nla_reserve(skb, type, BITS_TO_U32(bits) * sizeof(u32));
+	if (!attr)
+		return -EMSGSIZE;
+	bitmap_to_arr32(nla_data(attr), set, bits);
+	return 0;
+}
+
 static int put_bond(struct sk_buff *skb, const struct mclag_group *group)
 {
 	const struct net_device *bond = rcu_dereference(group->bond);
@@ -86,9 +103,10 @@ static int put_bond(struct sk_buff *skb, const struct mclag_group *group)
 	       nla_put_string(skb, MCLAG_A_GROUP_BOND_NAME, bond->name) ||
 	       nla_put_u32(skb, MCLAG_A_GROUP_LACP, READ_ONCE(group->lacp)) ||
 	       nla_put_u32(skb, MCLAG_A_GROUP_MTU, READ_ONCE(bond->mtu)) ||
-	       nla_put_string(skb, MCLAG_A_GROUP_VLANS, group->vlan_text) ||
-	       nla_put_u32(skb, MCLAG_A_GROUP_VLAN_COUNT, READ_ONCE(vlans->count)) ||
-	       nla_put_u32(skb, MCLAG_A_GROUP_VLAN_DIGEST, READ_ONCE(vlans->digest));
+	       nla_put_u32(skb, MCLAG_A_GROUP_VLAN_PVID, READ_ONCE(vlans->pvid)) ||
+	       put_vlan_set(skb, MCLAG_A_GROUP_VLAN_SET, vlans->all) ||
+	       put_vlan_set(skb, MCLAG_A_GROUP_VLAN_UNTAGGED, vlans->untagged) ||
+	       put_vlan_set(skb, MCLAG_A_GROUP_VLAN_REFUSED, group->refused_vlans);
 }
 
 static int put_state(struct sk_buff *skb, struct mclag_group *group)
@@ -105,6 +123,8 @@ static int put_state(struct sk_buff *skb, struct mclag_group *group)
 			return -EMSGSIZE;
 	return mclag_settings_put(skb, &group->config) || put_paths(skb, group) ||
 	       put_bond(skb, group) ||
+	       nla_put_u32(skb, MCLAG_A_GROUP_HOLD, group->hold) ||
+	       nla_put_u32(skb, MCLAG_A_GROUP_STANDING, group->ruling.flags) ||
 	       nla_put_u32(skb, MCLAG_A_GROUP_STATE, fsm->state) ||
 	       nla_put_u32(skb, MCLAG_A_GROUP_CAUSE, fsm->cause) ||
 	       nla_put_u64_64bit(skb, MCLAG_A_GROUP_STATE_AGE, age, MCLAG_A_GROUP_PAD) ||
@@ -182,12 +202,66 @@ static int fill_icl(struct sk_buff *skb, struct mclag_icl *icl, u32 portid, u32 
 		      nla_put_string(skb, MCLAG_A_ICL_IFNAME, icl->dev->name) ||
 		      nla_put_u32(skb, MCLAG_A_ICL_ENCAP, READ_ONCE(icl->encap)) ||
 		      nla_put_u32(skb, MCLAG_A_ICL_BLOCKED, READ_ONCE(icl->blocked)) ||
-		      nla_put_u32(skb, MCLAG_A_ICL_RING, READ_ONCE(icl->ring)) ||
+		      nla_put_u32(skb, MCLAG_A_ICL_PEER, READ_ONCE(icl->peer_id)) ||
 		      nla_put_u32(skb, MCLAG_A_ICL_HEARTBEAT, READ_ONCE(icl->heartbeat.interval)) ||
 		      nla_put_u32(skb, MCLAG_A_ICL_ALIVE, READ_ONCE(icl->alive)) ||
 		      nla_put_u32(skb, MCLAG_A_ICL_PEER_FLAGS,
 				  READ_ONCE(icl->heartbeat.peer.flags)) ||
+		      put_vlan_set(skb, MCLAG_A_ICL_VLAN_SET, icl->vlans.all) ||
 		      put_icl_counts(skb, icl) || put_icl_fault(skb, icl));
+}
+
+static int put_peer(struct sk_buff *skb, u32 id, enum mclag_presence presence, u16 flags,
+		    bool backup_alive)
+{
+	struct nlattr *nest = nla_nest_start(skb, MCLAG_A_NODE_PEER);
+
+	if (!nest ||
+	    nla_put_u32(skb, MCLAG_A_PEER_ID, id) ||
+	    nla_put_u32(skb, MCLAG_A_PEER_PRESENCE, presence) ||
+	    nla_put_u32(skb, MCLAG_A_PEER_DAEMON_UP, !!(flags & MCLAG_PE_DAEMON_UP)) ||
+	    nla_put_u32(skb, MCLAG_A_PEER_DRAINED, !!(flags & MCLAG_PE_DRAINED)) ||
+	    nla_put_u32(skb, MCLAG_A_PEER_BACKUP_ALIVE, backup_alive))
+		return -EMSGSIZE;
+	nla_nest_end(skb, nest);
+	return 0;
+}
+
+static int put_node(struct sk_buff *skb, struct mclag_node *node)
+{
+	const struct mclag_topology *t = &node->topology;
+	unsigned long sure = t->heard & ~t->unsure & ~BIT(MCLAG_SELF);
+	unsigned int slot, count;
+	u32 missing[MCLAG_MAX_PES];
+
+	lockdep_assert_held(&node->lock);
+
+	if (!t->pes[MCLAG_SELF].id)
+		return 0;
+	mclag_for_each_slot(slot, sure)
+		if (put_peer(skb, t->pes[slot].id,
+			     t->partition & BIT(slot) ? MCLAG_PRESENCE_JOINED :
+							MCLAG_PRESENCE_SPLIT,
+			     t->pes[slot].flags, t->by_backup & BIT(slot)))
+			return -EMSGSIZE;
+	for (count = mclag_missing_pes(t, missing); count--;)
+		if (put_peer(skb, missing[count], MCLAG_PRESENCE_MISSING, 0, false))
+			return -EMSGSIZE;
+	return nla_put_u32(skb, MCLAG_A_NODE_ID, t->pes[MCLAG_SELF].id) ||
+	       nla_put_u32(skb, MCLAG_A_NODE_DECIDED, t->decided) ||
+	       nla_put_u32(skb, MCLAG_A_NODE_WINS, t->ranking[0] == t->partition) ||
+	       nla_put_u32(skb, MCLAG_A_NODE_GUARDED, mclag_is_guarded(t)) ||
+	       nla_put_u32(skb, MCLAG_A_NODE_TREE_TURNS, t->tree_turns) ||
+	       nla_put_u32(skb, MCLAG_A_NODE_BACKUP_IGNORED, node->backup.ignored) ||
+	       nla_put_u64_64bit(skb, MCLAG_A_NODE_BACKUP_REFUSED, node->backup.refused,
+				 MCLAG_A_NODE_PAD);
+}
+
+static int fill_node(struct sk_buff *skb, struct mclag_node *node, u32 portid, u32 seq, u8 cmd)
+{
+	void *header = genlmsg_put(skb, portid, seq, &mclag_family, 0, cmd);
+
+	return header ? finish(skb, header, node && put_node(skb, node)) : -EMSGSIZE;
 }
 
 static int reply(struct sk_buff *skb, struct genl_info *info, int err)
@@ -200,7 +274,7 @@ static int reply(struct sk_buff *skb, struct genl_info *info, int err)
 
 int mclag_nl_group_get_doit(struct sk_buff *request, struct genl_info *info)
 {
-	struct sk_buff *skb = genlmsg_new(GENLMSG_DEFAULT_SIZE, GFP_KERNEL);
+	struct sk_buff *skb = genlmsg_new(GROUP_SIZE(MCLAG_MAX_MEMBERS), GFP_KERNEL);
 	struct mclag_group *group;
 	int err;
 
@@ -225,6 +299,22 @@ int mclag_nl_icl_get_doit(struct sk_buff *request, struct genl_info *info)
 	err = mclag_request_icl(info, &icl) ?:
 	      fill_icl(skb, icl, info->snd_portid, info->snd_seq, 0, MCLAG_CMD_ICL_GET);
 	rcu_read_unlock();
+	return reply(skb, info, err);
+}
+
+int mclag_nl_node_get_doit(struct sk_buff *request, struct genl_info *info)
+{
+	struct mclag_node *node = mclag_node_of(mclag_pernet(genl_info_net(info)));
+	struct sk_buff *skb = genlmsg_new(GENLMSG_DEFAULT_SIZE, GFP_KERNEL);
+	int err;
+
+	if (!skb)
+		return -ENOMEM;
+	if (node)
+		mutex_lock(&node->lock);
+	err = fill_node(skb, node, info->snd_portid, info->snd_seq, MCLAG_CMD_NODE_GET);
+	if (node)
+		mutex_unlock(&node->lock);
 	return reply(skb, info, err);
 }
 
@@ -282,7 +372,7 @@ void mclag_group_notify(struct mclag_group *group, u8 cmd)
 	if (!genl_has_listeners(&mclag_family, net, MCLAG_NLGRP_EVENTS))
 		return;
 	rcu_read_lock();
-	skb = genlmsg_new(GENLMSG_DEFAULT_SIZE, GFP_ATOMIC);
+	skb = genlmsg_new(GROUP_SIZE(hweight_long(READ_ONCE(group->slots)) + 1), GFP_ATOMIC);
 	broadcast(net, skb, skb ? fill_group(skb, group, 0, 0, 0, cmd) : -ENOMEM);
 	rcu_read_unlock();
 }
@@ -293,4 +383,12 @@ void mclag_icl_notify(struct mclag_icl *icl)
 
 	broadcast(icl->mn->net, skb,
 		  skb ? fill_icl(skb, icl, 0, 0, 0, MCLAG_CMD_ICL_CHANGE_NTF) : -ENOMEM);
+}
+
+void mclag_node_notify(struct mclag_node *node)
+{
+	struct sk_buff *skb = genlmsg_new(GENLMSG_DEFAULT_SIZE, GFP_KERNEL);
+
+	broadcast(node->mn->net, skb,
+		  skb ? fill_node(skb, node, 0, 0, MCLAG_CMD_NODE_CHANGE_NTF) : -ENOMEM);
 }

@@ -7,6 +7,7 @@
  */
 #include "gateway.h"
 #include "member.h"
+#include "node.h"
 #include "note.h"
 #include "rx.h"
 #include "tx.h"
@@ -51,6 +52,22 @@ unsigned int mclag_member_ingress(void *priv, struct sk_buff *skb,
 	skb->dev = bond;
 	netif_receive_skb_core(skb);
 	return NF_STOLEN;
+}
+
+/* Only while another PE's bond has a VLAN that we cannot carry: is it in use? */
+unsigned int mclag_bond_ingress(void *priv, struct sk_buff *skb, const struct nf_hook_state *state)
+{
+	int tci = mclag_tci_received(state->in, skb);
+	struct mclag_group *group = priv;
+	struct mclag_path *path;
+	struct mclag_icl *icl;
+
+	if (tci == -ENOENT && skb_vlan_tag_present(skb))
+		mclag_group_note_refused(group, skb_vlan_tag_get_id(skb));
+	mclag_for_each_path(path, icl, group)
+		if (tci > 0 && !test_bit(tci & VLAN_VID_MASK, icl->vlans.all))
+			mclag_group_note_refused(group, tci & VLAN_VID_MASK);
+	return NF_ACCEPT;
 }
 
 static unsigned int malformed(struct mclag_icl *icl)
@@ -192,6 +209,9 @@ static unsigned int receive_marked(struct mclag_icl *icl, struct sk_buff *skb,
 	case MCLAG_KIND_GATEWAY:
 		mclag_gateway_receive(icl, skb, mark->hops);
 		return NF_STOLEN;
+	case MCLAG_KIND_ADVERT:
+		mclag_node_enqueue(icl->mn, skb);
+		return NF_STOLEN;
 	case MCLAG_KIND_HEARTBEAT:
 		if (!mclag_heartbeat_receive(icl, skb))
 			return malformed(icl);
@@ -209,6 +229,7 @@ static unsigned int receive_marked(struct mclag_icl *icl, struct sk_buff *skb,
 unsigned int mclag_icl_ingress(void *priv, struct sk_buff *skb, const struct nf_hook_state *state)
 {
 	const u8 *destination = eth_hdr(skb)->h_dest;
+	bool marked = skb->protocol == htons(MCLAG_MARK_PROTO);
 	bool beacon = mclag_is_beacon_address(destination);
 	struct mclag_icl *icl = priv;
 	struct mclag_mark mark;
@@ -217,11 +238,11 @@ unsigned int mclag_icl_ingress(void *priv, struct sk_buff *skb, const struct nf_
 	if (!is_link_local_ether_addr(destination))
 		mclag_heartbeat_note_traffic(&icl->heartbeat);
 
-	if (unlikely(beacon || skb->protocol == htons(MCLAG_MARK_PROTO))) {
-		if (skb->protocol == htons(MCLAG_MARK_PROTO) && mclag_skb_unmark(skb, &mark))
+	if (unlikely(beacon || marked)) {
+		if (marked && mclag_skb_unmark(skb, &mark))
 			return receive_marked(icl, skb, &mark);
 		if (beacon)
-			mclag_heartbeat_note_other_version(&icl->heartbeat);
+			mclag_heartbeat_note_other_version(&icl->heartbeat, !marked);
 		return malformed(icl);
 	}
 	if (is_unicast_ether_addr(destination) && mclag_icl_says(icl, MCLAG_BEAT_TAKES_PLAIN))

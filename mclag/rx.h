@@ -4,6 +4,6 @@
 
 #include <linux/netfilter.h>
 
-nf_hookfn mclag_member_ingress, mclag_icl_ingress;
+nf_hookfn mclag_member_ingress, mclag_bond_ingress, mclag_icl_ingress;
 
 #endif

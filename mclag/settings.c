@@ -26,6 +26,8 @@ static const struct setting {
 	{ MCLAG_A_GROUP_DAMP_MAX, offsetof(struct mclag_config, damp.max) },
 	{ MCLAG_A_GROUP_HOP_LIMIT, offsetof(struct mclag_config, hop_limit) },
 	{ MCLAG_A_GROUP_HOLD, offsetof(struct mclag_config, hold) },
+	{ MCLAG_A_GROUP_HOLD_FIRM, offsetof(struct mclag_config, hold_firm) },
+	{ MCLAG_A_GROUP_WATCH_VLANS, offsetof(struct mclag_config, watch_vlans) },
 	{ MCLAG_A_GROUP_LACP_NODE, offsetof(struct mclag_config, lacp_node) },
 	{ MCLAG_A_GROUP_LACP_FALLBACK, offsetof(struct mclag_config, lacp_fallback) },
 	{ MCLAG_A_GROUP_PASS_FLOODS, offsetof(struct mclag_config, pass_floods) },
@@ -43,9 +45,14 @@ int mclag_settings_put(struct sk_buff *skb, const struct mclag_config *config)
 {
 	const struct setting *setting;
 
-	for_each_setting(setting)
-		if (nla_put_u32(skb, setting->attr, *value_of(setting, config)))
+	for_each_setting(setting) {
+		/* In a reply, that attribute is the hold in force. */
+		bool hold = setting->attr == MCLAG_A_GROUP_HOLD;
+
+		if (nla_put_u32(skb, hold ? MCLAG_A_GROUP_HOLD_ASKED : setting->attr,
+				*value_of(setting, config)))
 			return -EMSGSIZE;
+	}
 	return nla_put(skb, MCLAG_A_GROUP_LACP_SYSTEM, ETH_ALEN, config->lacp_system);
 }
 
@@ -60,7 +67,7 @@ int mclag_settings_parse(struct genl_info *info, struct mclag_change *change)
 		if (!attr)
 			continue;
 		*value_of(setting, &change->to) = nla_get_u32(attr);
-		change->given |= BIT(setting->attr);
+		change->given |= BIT_ULL(setting->attr);
 	}
 
 	attr = info->attrs[MCLAG_A_GROUP_LACP_SYSTEM];
@@ -69,7 +76,7 @@ int mclag_settings_parse(struct genl_info *info, struct mclag_change *change)
 	nla_memcpy(change->to.lacp_system, attr, ETH_ALEN);
 	if (is_multicast_ether_addr(change->to.lacp_system))
 		return mclag_refuse(info->extack, -EINVAL, "lacp-system must be unicast");
-	change->given |= BIT(MCLAG_A_GROUP_LACP_SYSTEM);
+	change->given |= BIT_ULL(MCLAG_A_GROUP_LACP_SYSTEM);
 	return 0;
 }
 
@@ -78,8 +85,8 @@ void mclag_settings_apply(struct mclag_config *config, const struct mclag_change
 	const struct setting *setting;
 
 	for_each_setting(setting)
-		if (change->given & BIT(setting->attr))
+		if (change->given & BIT_ULL(setting->attr))
 			WRITE_ONCE(*value_of(setting, config), *value_of(setting, &change->to));
-	if (change->given & BIT(MCLAG_A_GROUP_LACP_SYSTEM))
+	if (change->given & BIT_ULL(MCLAG_A_GROUP_LACP_SYSTEM))
 		ether_addr_copy(config->lacp_system, change->to.lacp_system);
 }

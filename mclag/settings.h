@@ -14,6 +14,8 @@ struct mclag_config {
 	struct mclag_damp_config damp;
 	u32 hop_limit;
 	u32 hold;
+	u32 hold_firm;
+	u32 watch_vlans;
 	u32 lacp_node;
 	u32 lacp_fallback;
 	u32 pass_floods;
@@ -23,7 +25,7 @@ struct mclag_config {
 
 /* The settings that a request names. The rest of @to is undefined. */
 struct mclag_change {
-	unsigned long given;	/* a bit for each attribute */
+	u64 given;	/* a bit for each attribute */
 	struct mclag_config to;
 };
 

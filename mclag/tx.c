@@ -9,9 +9,11 @@
  * 3. steer() picks another member or an ICL, from live state.
  * 4. redirect() puts it on that ICL, plain or marked.
  *
- * A healthy frame passes 1 and 2 with a few loads and no shared store.
+ * A healthy frame needs a few loads and no shared store, and mostly goes from 1
+ * straight to its member; see bypass.h.
  * mclag_icl_egress() sees what the bridge itself sends to an ICL.
  */
+#include "bypass.h"
 #include "hash.h"
 #include "member.h"
 #include "note.h"
@@ -77,23 +79,10 @@ unsigned int mclag_bond_egress(void *priv, struct sk_buff *skb, const struct nf_
 			return steer(group, skb, MCLAG_CHOICE_NONE);
 	}
 	if (likely(mclag_bond_will_xmit(bond, group->dev)))
-		return NF_ACCEPT;
+		return mclag_bypass_bond(group, bond, skb) ? NF_STOLEN : NF_ACCEPT;
 	if (READ_ONCE(group->monitor.fallback) >= 0 && mclag_bond_has_tx_slave(bond))
 		return NF_ACCEPT;
 	return steer(group, skb, MCLAG_CHOICE_NONE);
-}
-
-/* No flow is shared with an ICL or left to the peer. */
-static bool uses_members_only(const struct mclag_group *group)
-{
-	return READ_ONCE(group->monitor.fsm.state) == MCLAG_STATE_STANDBY &&
-	       READ_ONCE(group->config.min_links) == 1 && !READ_ONCE(group->config.yield_floods);
-}
-
-static bool may_keep_frames(const struct mclag_member *member)
-{
-	return uses_members_only(member->group) && !READ_ONCE(member->watch.damped) &&
-	       mclag_member_works(member);
 }
 
 unsigned int mclag_member_egress(void *priv, struct sk_buff *skb, const struct nf_hook_state *state)
@@ -103,7 +92,7 @@ unsigned int mclag_member_egress(void *priv, struct sk_buff *skb, const struct n
 
 	if (mclag_is_slow_protocol(skb) && READ_ONCE(group->lacp))
 		return mclag_lacp_transmit(member, skb);
-	if (likely(may_keep_frames(member)) || mclag_is_own_link_local(skb))
+	if (likely(mclag_member_keeps_frames(member)) || mclag_is_own_link_local(skb))
 		return NF_ACCEPT;
 	return steer(group, skb, member->slot);
 }
@@ -143,8 +132,8 @@ unsigned int mclag_standin_egress(void *priv, struct sk_buff *skb,
 	}
 
 	/* balance-xor hashes healthy flows here too. */
-	member = uses_members_only(group) ? hashed_member(group, skb) : NULL;
-	if (member && may_keep_frames(member) && !skb_shared(skb))
+	member = mclag_group_uses_members_only(group) ? hashed_member(group, skb) : NULL;
+	if (member && mclag_member_keeps_frames(member) && !skb_shared(skb))
 		return repair(member, skb);
 	return steer(group, skb, MCLAG_CHOICE_NONE);
 }

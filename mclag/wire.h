@@ -22,6 +22,7 @@ enum mclag_kind {
 	MCLAG_KIND_HEARTBEAT,	/* beacons from here on: module to module */
 	MCLAG_KIND_DEAD_END,
 	MCLAG_KIND_WAY_ON,
+	MCLAG_KIND_ADVERT,	/* see advert.h */
 };
 
 struct mclag_mark {
@@ -59,7 +60,7 @@ static inline void mclag_mark_encode(const struct mclag_mark *mark,
 static inline bool mclag_mark_decode(struct mclag_mark *mark,
 				     const struct mclag_mark_header *header)
 {
-	if (header->version != MCLAG_MARK_VERSION || header->kind > MCLAG_KIND_WAY_ON ||
+	if (header->version != MCLAG_MARK_VERSION || header->kind > MCLAG_KIND_ADVERT ||
 	    header->hops > MCLAG_MAX_HOPS || header->group_set)
 		return false;
 	mark->kind = header->kind;
@@ -76,7 +77,7 @@ struct mclag_beat_body {
 	__be16 serial;
 	__be16 interval;	/* as configured */
 	__be32 heard;		/* a bit for each of the receiver's links that is heard */
-	__be64 rank;
+	__be32 nonce;		/* see struct mclag_pe; 0 if the sender is no node */
 } __packed;
 
 #define MCLAG_LACP_SYNC		0x08

@@ -64,7 +64,7 @@ test_tshark()
 
 	dissect session -T fields -E occurrence=a -e _ws.expert.severity -e _ws.malformed \
 		-e ldp.msg.type -e tcp.options.md5.digest -e mclag.connect.version -e mclag.relay.type \
-		-e mclag.notice.group -e mclag.state.origin -e mclag.mac.address -e mclag.beacon.rank \
+		-e mclag.notice.group -e mclag.state.origin -e mclag.mac.address -e mclag.advert.id \
 		> "$WORK/fields"
 	holds not logged tshark Lua
 	holds not says '^[^\t]*8388608|Malformed' cut -f1,2 "$WORK/fields"

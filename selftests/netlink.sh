@@ -89,7 +89,7 @@ test_refusals()
 	check_refused "cannot make link host" add name host
 	check_refused "min-links must be 1 to 31" add min-links 0
 	check_refused "lacp-system must be unicast" add lacp-system 01:00:00:00:00:01
-	check_refused "hold must be 0 to 5" add hold watchdog
+	check_refused 'hold cannot be "always"' add hold always
 	check_refused "whole number" add hold-time -1
 	check_refused 'unexpected "colour"' add colour blue
 	check_refused 'no device "nope"' ctl pe1 group add 1 bond nope icl to2

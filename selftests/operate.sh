@@ -173,8 +173,8 @@ mismatches()
 
 	domain "pes=$last" || return
 	holds says 'vlans +pe1 +1,10,20 +1,10,20 +ok' ctl "$pe" check
-	differs 'vlans +pe1 +1,20 +1,10,20 +differs, held' mismatch \
-		"bridgen $pe vlan del dev g1 vid 10" "bridgen $pe vlan add dev g1 vid 10"
+	differs 'tagging +pe1 +PVID 1, untagged 1 +PVID 1, untagged 1,20 +differs, held' mismatch \
+		"bridgen $pe vlan add dev g1 vid 20" "bridgen $pe vlan add dev g1 vid 20 untagged"
 	differs 'mtu +pe1 +1400 +1500 +differs, held' mismatch \
 		"ipn $pe link set g1 mtu 1400" "ipn $pe link set g1 mtu 1500"
 	differs 'bond-mode +pe1 +balance-xor +802.3ad +differs, held' mismatch \
@@ -187,6 +187,64 @@ mismatches()
 	differs 'lacp-partner +pe1 +02:00:00:00:cc:cc key [0-9]+ +02:00:00:ce:00:01' mismatch \
 		"recable $last stranger" "recable $last g1"
 	ipn ce link del stranger
+}
+
+# add_vlan PE VID DEV...
+add_vlan()
+{
+	printf "vlan add dev %s vid $2\n" "${@:3}" | bridgen "pe$1" -batch -
+}
+
+# In the worst order: a bond has it before its ICL does.
+test_vlan_added_to_a_live_pair()
+{
+	local i
+
+	domain || return
+	spawn events mclagctl -n "${NS}pe2" monitor
+	spawn events1 mclagctl -n "${NS}pe1" monitor
+	streams_everywhere
+	flow
+	for i in 2 1; do
+		add_vlan $i 30 g1
+		await status_says $((3 - i)) "critical: group 1 on peer pe$i: ICL to. lacks VLAN 30"
+		add_vlan $i 30 host to$((3 - i))
+		((i == 1)) || await says ' vlans +pe2 +1,10,20 +1,10,20,30 +differs' ctl pe1 check
+		flow
+	done
+	await healthy
+	verify "the other VLANs"
+	for i in events events1; do
+		holds logged $i 'hold none'
+		holds not logged $i 'hold [^n]'
+	done
+	cleanup
+}
+
+# pe1 has the better rank, and more VLANs.
+test_vlan_in_use_is_missing()
+{
+	local port
+
+	domain || return
+	add_vlan 1 30-31 g1 to2
+	for port in g1 to2; do
+		bridgen pe1 vlan del dev $port vid 10
+		await status_says 2 'Status +(degraded|critical)'
+		check_refused differs ctl pe2 check
+		holds is 1 hold none
+		probe clear
+		stream up ce "$(host_mac 2)" h2 vid 10
+		flow
+		await is 1 hold mismatch
+		await not ce_distributes_on pe1g1m1
+		holds is 2 hold none
+		probe report
+		verify "without VLAN 10 on $port"
+		add_vlan 1 10 $port
+		await settled
+	done
+	cleanup
 }
 
 # The last PE starts again with an id that another has.
@@ -450,4 +508,5 @@ for test in any_leg_failure bond_deleted drain mismatches duplicate_id bridge_un
 	NAMES+=("$test")
 done
 
-tests_run "${NAMES[@]/%/_2}" "${NAMES[@]/%/_3}" drain_slow_lacp drain_static_lag
+tests_run "${NAMES[@]/%/_2}" "${NAMES[@]/%/_3}" drain_slow_lacp drain_static_lag \
+	vlan_added_to_a_live_pair vlan_in_use_is_missing

@@ -146,7 +146,7 @@ no_backup_path()
 	done
 	flow
 	ipn "pe$last" link set "to$((last - 1))" down
-	await status_says 1 'Status +degraded'
+	await status_says 1 'Status +critical.*cut off with no backup path'
 	await says 'pe[0-9] +--X--' ctl pe1 topology
 	verify "both sides forward"
 	holds in_lag 1
@@ -155,21 +155,6 @@ no_backup_path()
 	await held "$last" split
 	icls_up "$last"
 	heals
-}
-
-power_off()
-{
-	signal_daemon "$1" STOP
-	ipn "pe$1" link set group default down
-	reap "pe$1" KILL
-	ctl "pe$1" group del 1
-	neighbours "$1" | xargs -I@ mclagctl -n "${NS}pe$1" icl del to@
-	bridgen "pe$1" fdb flush dev br0 nopermanent
-}
-
-links_on()
-{
-	printf 'link set %s up\n' br0 host mgmt g1m1 g1 | ipn "pe$1" -batch -
 }
 
 power_on()
@@ -301,41 +286,98 @@ test_helper_stopped_for_a_minute()
 	verify "across the minute"
 }
 
-# watchdog EVENT YIELDS "DEAD..." CUT-BEFORE: the ICL before that PE fails
-watchdog()
+# unattended EVENT "DEAD...": the last PE gives way, whoever has a helper
+unattended()
 {
-	local i cut=$4 side
+	local i last=${T[pes]}
 
-	for i in $3; do
+	for i in $2; do
 		reap "pe$i" KILL
 	done
-	await says "peer-daemon-up off" ctl "pe$((cut - ($2 == cut)))" -d icl show
-	side=$(pes | awk -v cut="$cut" -v yields="$2" '($1 < cut) != (yields < cut)')
-	# shellcheck disable=SC2086
-	unicast_among $side
+	await says "peer-daemon-up off" ctl "pe$((i == 1 ? 2 : i - 1))" -d icl show
+	# shellcheck disable=SC2046
+	unicast_among $(all_but_last)
 	flow
-	ipn "pe$cut" link set "to$((cut - 1))" down
-	await held "$2" watchdog
+	ipn "pe$last" link set "to$((last - 1))" down
+	await held "$last" split
 	measured "$1" 1000
-	# shellcheck disable=SC2086
-	streams_among $side
+	# shellcheck disable=SC2046
+	streams_among $(all_but_last)
 	verify "$1: one side forwards"
+	holds status_says 1 'Status +critical.*alive, but no ICL'
 
-	for i in $3; do
+	for i in $2; do
 		start_daemon "$i"
 		await says started ctl "pe$i" log
 	done
-	await says 'other side of a split' ctl "pe$2"
-	holds held "$2" 'split|watchdog'
-	icls_up "$cut"
+	await says 'other side of a split' ctl "pe$last"
+	holds held "$last" split
+	icls_up "$last"
 	heals
 }
 
 icl_fails_unattended()
 {
 	domain "pes=$1" || return
-	watchdog "ICL cut with the helper dead" 1 1 2
-	watchdog "ICL cut with every helper dead" "$1" "$(pes)" "$1"
+	unattended "ICL cut with the helper dead" 1
+	unattended "ICL cut with every helper dead" "$(pes)"
+}
+
+# Whichever side hears nothing takes the other for dead, so the other must give way.
+test_one_way_backup()
+{
+	domain || return
+	drop_at pe2 mgmt ingress
+	await status_says 2 'Backup +down'
+	holds status_says 1 'Status +degraded.*backup'
+	ipn pe2 link set to1 down
+	await held 1 split
+	streams_among 2
+	verify "the side that hears nothing"
+	undrop pe2
+	icls_up 2
+	heals
+}
+
+# Its standard error is a full pipe, as when journald is stuck.
+test_log_blocks()
+{
+	local pipe
+
+	domain || return
+	reap pe1
+	mkfifo "$WORK/pipe"
+	exec {pipe}<> "$WORK/pipe"
+	dd if=/dev/zero of="$WORK/pipe" bs=4096 count=1000 oflag=nonblock 2> /dev/null
+	spawn_in pe1 pe1 sh -c "exec mclagd -c $WORK/pe1.conf 2> $WORK/pipe"
+	await healthy
+	power_off 2
+	await status_says 1 'Session +down.*Backup +down'
+	streams_among 1
+	verify "the survivor"
+
+	spawn pipe cat "$WORK/pipe"
+	await logged pipe 'ICL to PE 2: failed'
+	exec {pipe}>&-
+	cleanup
+}
+
+# For a while it is a plain bridge, with a bond that knows of no other PE.
+test_boots_with_its_bond_up()
+{
+	domain || return
+	power_off 1
+	await status_says 2 'Backup +down'
+	only_among 2
+	stream down h2 $BROADCAST "ce legs"
+	stream up ce $BROADCAST h2
+	flow
+	links_on 1
+	icls_up 1
+	flow $((2 * RATE))
+	start_daemon 1
+	await healthy
+	verify "through the boot"
 }
 
 for test in icl_fails working_side_wins no_backup_path peer_loses_power winner_dies helper_dies \
@@ -349,5 +391,5 @@ test_peer_loses_power_slow_lacp()
 	peer_loses_power 2 rate=slow
 }
 
-tests_run "${NAMES[@]/%/_2}" helper_stopped_for_a_minute "${NAMES[@]/%/_3}" \
-	peer_loses_power_slow_lacp
+tests_run one_way_backup boots_with_its_bond_up "${NAMES[@]/%/_2}" log_blocks \
+	helper_stopped_for_a_minute "${NAMES[@]/%/_3}" peer_loses_power_slow_lacp

@@ -125,7 +125,7 @@ upgrade()
 
 differ()
 {
-	says 'another version' on pe2 mclagctl && [[ $OUT =~ ICL\ +down.*Backup\ +up ]]
+	says 'another version' on pe2 mclagctl && [[ $OUT =~ ICL\ +down ]]
 }
 
 test_first_pe()
@@ -147,8 +147,10 @@ test_handover()
 	local RATE=50
 
 	flow
-	check on pe1 mclagctl drain force
+	check on pe1 ip link set eth2 down
 	await ce_distributes_on pe2g1m1
+	await says 'state usable' on pe2 mclagctl group
+	check on pe1 mclagctl drain force
 	flow "$RATE"
 	judge "as the new PE takes over" 500
 }

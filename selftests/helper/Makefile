@@ -22,7 +22,7 @@ FLAGS := -std=gnu23 -D_GNU_SOURCE -I. -I../../include/uapi -idirafter domain/tes
 	 $(shell pkg-config --cflags $(PACKAGES))
 LIBS := -Wl,--as-needed $(shell pkg-config --libs $(PACKAGES))
 
-# The simulation runs the module's state machine. domain/tests/linux stands in for the kernel.
+# The simulation runs the module's own rules. domain/tests/linux stands in for the kernel.
 vpath mclag/%.c ../..
 
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
@@ -31,7 +31,8 @@ SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 objects = $(patsubst %.c,$(O)/$(1)/%.o,$(wildcard $(addsuffix /*.c,$(2))) $(filter %.c,$(2)))
 
 # What a layer's tests are linked with, if that is not just the layer and common/.
-LINK_domain := domain common/util.c iccp/relay.c mclag/fsm.c
+LINK_domain := domain kernel common/util.c common/vlans.c common/json.c iccp/relay.c ctl/health.c \
+	$(addprefix mclag/,fsm.c topology.c tree.c split.c)
 LINK_daemon := $(filter-out daemon/main.c,$(wildcard daemon/*.c)) common kernel iccp domain mac
 top = $(firstword $(subst /, ,$(1)))
 layer = $(or $(LINK_$(call top,$(1))),$(sort common $(call top,$(1))))

@@ -134,6 +134,32 @@ icls_up()
 	neighbours "$1" | sed 's/.*/link set to& up\nlink set to&.ldp up/' | ipn "pe$1" -batch -
 }
 
+# As near as a namespace comes to it: every cable goes dead, and the module forgets all.
+power_off()
+{
+	local g
+
+	[[ -z ${PIDS[pe$1]-} ]] || signal_daemon "$1" STOP
+	ipn "pe$1" link set group default down
+	[[ -z ${PIDS[pe$1]-} ]] || reap "pe$1" KILL
+	for ((g = 1; g <= T[groups]; g++)); do
+		ctl "pe$1" group del $g
+	done
+	neighbours "$1" | xargs -I@ mclagctl -n "${NS}pe$1" icl del to@
+	bridgen "pe$1" fdb flush dev br0 nopermanent
+}
+
+# All but the ICLs.
+links_on()
+{
+	local g links=(br0 host mgmt)
+
+	for ((g = 1; g <= T[groups]; g++)); do
+		links+=("g${g}m1" "g$g")
+	done
+	printf 'link set %s up\n' "${links[@]}" | ipn "pe$1" -batch -
+}
+
 # Each host and the CE speak once in each VLAN, and all PEs come to know them.
 introduce()
 {

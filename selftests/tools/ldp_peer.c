@@ -25,7 +25,6 @@
 #include <poll.h>
 
 #include "config/parse.h"
-#include "iccp/backup.h"
 #include "iccp/discovery.h"
 #include "iccp/session.h"
 #include "iccp/sockets.h"
@@ -248,7 +247,7 @@ static bool play_flood_connections(void)
 static bool play_flood_backup(void)
 {
 	struct udp_path backup = { .remote = config->peers->backup_address };
-	u8 forged[DATAGRAM_HEADER + DIGEST_SIZE];
+	u8 forged[256];
 
 	if (!backup.remote.s_addr)
 		errx(EXIT_USAGE, "the first peer has no backup-address");

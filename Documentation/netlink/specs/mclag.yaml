@@ -25,6 +25,14 @@ definitions:
     value: 4
   -
     type: const
+    name: max-pes
+    value: 16
+  -
+    type: const
+    name: key-len
+    value: 16
+  -
+    type: const
     name: max-hops
     value: 15
   -
@@ -149,8 +157,30 @@ definitions:
         doc: no peer has asked for them
       - name: mismatch
         doc: a difference from a peer would lose frames
-      - name: watchdog
-        doc: an ICL failed with no helper running; set by the kernel only
+  -
+    type: flags
+    name: standing
+    doc: What the other PEs' adverts mean for a group.
+    entries:
+      - name: loses-split
+        doc: another partition forwards it, so its members are held
+      - name: no-peer-serves
+        doc: no other PE in this partition has a member in service
+      - name: last-leg
+        doc: none could take it over from a drain
+      - name: no-leg
+        doc: no PE that is heard has a member that works, or would if released
+  -
+    type: enum
+    name: presence
+    doc: Where another PE is.
+    entries:
+      - name: joined
+        doc: live ICLs lead to it
+      - name: split
+        doc: none does, but it is heard
+      - name: missing
+        doc: it is off, or cut off with no backup path
   -
     type: enum
     name: encap
@@ -228,9 +258,10 @@ attribute-sets:
         doc: Most ICLs that a frame may cross.
       - name: hold
         type: u32
-        checks: {max: 5}
         enum: hold
-        doc: Any but watchdog can be asked for.
+        doc: |
+          In a request, the hold that is asked for; in a reply, the one in force.
+          On a node they differ in a split, and while no other PE can serve.
       - name: lacp-system
         type: binary
         checks: {exact-len: 6}
@@ -274,14 +305,6 @@ attribute-sets:
         doc: 1 for an 802.3ad bond, 0 for balance-xor.
       - name: mtu
         type: u32
-      - name: vlans
-        type: string
-        doc: The bond's VLANs for display, cut short if there are many.
-      - name: vlan-count
-        type: u32
-      - name: vlan-digest
-        type: u32
-        doc: Equal on PEs whose bonds have the same VLANs, tagging and PVID.
       - name: member
         type: nest
         nested-attributes: member
@@ -291,6 +314,35 @@ attribute-sets:
         nested-attributes: stats
       - name: pad
         type: pad
+      - name: hold-asked
+        type: u32
+        enum: hold
+      - name: hold-firm
+        type: u32
+        checks: {max: 1}
+        doc: 1 keeps the hold even if no other PE can serve.
+      - name: standing
+        type: u32
+        enum: standing
+        enum-as-flags: true
+      - name: vlan-set
+        type: binary
+        sub-type: u32
+        doc: The bond's VLANs as a bitmap, without the zero words at its end.
+      - name: vlan-untagged
+        type: binary
+        sub-type: u32
+        doc: Likewise, those that leave untagged.
+      - name: vlan-pvid
+        type: u32
+      - name: watch-vlans
+        type: u32
+        checks: {max: 1}
+        doc: 1 fills in vlan-refused, at a cost to each frame from the CE.
+      - name: vlan-refused
+        type: binary
+        sub-type: u32
+        doc: VLANs that the CE has sent in while the bond or an ICL lacked them.
   -
     name: path
     attributes:
@@ -392,12 +444,11 @@ attribute-sets:
         doc: |
           1 stops the bridge's frames both ways. Those for a group and those of
           VLAN devices on the ICL still pass.
-      - name: ring
+      - name: peer
         type: u32
-        checks: {max: 1}
         doc: |
-          1 if the ICL may be part of a ring. It then blocks itself when it
-          fails, and cannot be unblocked until it is alive.
+          The id of the PE that it leads to, or 0. With one it blocks itself when
+          it fails, and the node opens it again unless that would close a ring.
       - name: heartbeat
         type: u32
         checks: {max: max-heartbeat}
@@ -427,19 +478,79 @@ attribute-sets:
       - name: fault
         type: string
         doc: A link of it is silent, or the peer's module cannot be understood.
+      - name: vlan-set
+        type: binary
+        sub-type: u32
+        doc: As a group's.
   -
-    name: lease
+    name: node
     attributes:
-      - name: time
+      - name: id
         type: u32
-        doc: How long the helper counts as running; 0 disarms the watchdog.
-      - name: rank
+        checks: {min: 1}
+        doc: This PE's. A request with it replaces every setting.
+      - name: priority
+        type: u32
+        doc: The lower wins a tie in a split, and then the lower id.
+      - name: heartbeat
+        type: u32
+        checks: {min: 1, max: max-heartbeat}
+        doc: Interval between adverts.
+      - name: backup-port
+        type: u16
+      - name: backup-key
+        type: binary
+        checks: {exact-len: key-len}
+        doc: |
+          Never reported. Each peer may go on using the last one until it has
+          used this.
+      - name: peer
+        type: nest
+        nested-attributes: peer
+        multi-attr: true
+        doc: In a request, each backup path; in a reply, each PE that is known.
+      - name: lease
+        type: u32
+        doc: How long from now the helper counts as running.
+      - name: decided
+        type: u32
+        doc: 1 if the PEs agree on the partitions, and no ICL is about to open.
+      - name: wins
+        type: u32
+        doc: 1 unless another partition comes first in a split.
+      - name: guarded
+        type: u32
+        doc: 1 if the PEs would still hear each other without any one ICL or PE.
+      - name: tree-turns
+        type: u32
+        doc: Counts the times that an ICL in this partition has opened.
+      - name: backup-ignored
+        type: u32
+        doc: The id of a peer whose datagrams come over an ICL or its bridge.
+      - name: backup-refused
         type: u64
-        doc: With no helper on either side of a failed ICL, the lower forwards.
-      - name: split
+        doc: Datagrams that were forged, replayed or not from a peer.
+      - name: pad
+        type: pad
+  -
+    name: peer
+    attributes:
+      - name: id
         type: u32
-        checks: {max: 1}
-        doc: 1 if a peer across a failed ICL is known to be alive.
+        checks: {min: 1}
+      - name: backup-address
+        type: u32
+        byte-order: big-endian
+        display-hint: ipv4
+      - name: presence
+        type: u32
+        enum: presence
+      - name: daemon-up
+        type: u32
+      - name: drained
+        type: u32
+      - name: backup-alive
+        type: u32
 
 operations:
   list:
@@ -455,7 +566,9 @@ operations:
                        hold-time, damp-penalty, damp-flaps, damp-max, hop-limit,
                        hold, lacp-system, lacp-node, lacp-fallback, pass-floods,
                        yield-floods, state, cause, state-age, hold-left, fault,
-                       lacp, mtu, vlans, vlan-count, vlan-digest, member, stats]
+                       lacp, mtu, member, stats,
+                       hold-asked, hold-firm, standing, vlan-set, vlan-untagged,
+                       vlan-pvid, watch-vlans, vlan-refused]
       dump:
         reply: *group
     -
@@ -468,7 +581,7 @@ operations:
           attributes: [id, ifname, bond, path, min-links, hold-time,
                        damp-penalty, damp-flaps, damp-max, hop-limit, hold,
                        lacp-system, lacp-node, lacp-fallback, pass-floods,
-                       yield-floods]
+                       yield-floods, hold-firm, watch-vlans]
     -
       name: group-set
       doc: Change a group. A refused request changes nothing.
@@ -478,7 +591,8 @@ operations:
         request:
           attributes: [id, bond, path, min-links, hold-time, damp-penalty,
                        damp-flaps, damp-max, hop-limit, hold, lacp-system,
-                       lacp-node, lacp-fallback, pass-floods, yield-floods]
+                       lacp-node, lacp-fallback, pass-floods, yield-floods,
+                       hold-firm, watch-vlans]
     -
       name: group-del
       doc: Delete a group and its stand-in.
@@ -507,9 +621,9 @@ operations:
         request:
           attributes: [ifindex]
         reply: &icl
-          attributes: [ifindex, ifname, encap, blocked, ring, heartbeat, alive,
+          attributes: [ifindex, ifname, encap, blocked, peer, heartbeat, alive,
                        peer-flags, drop-forged, drop-unknown, drop-blocked,
-                       returned, fault]
+                       returned, fault, vlan-set]
       dump:
         reply: *icl
     -
@@ -519,7 +633,7 @@ operations:
       flags: [uns-admin-perm]
       do:
         request:
-          attributes: [ifindex, encap, blocked, ring, heartbeat]
+          attributes: [ifindex, encap, blocked, peer, heartbeat]
     -
       name: icl-del
       doc: Forget an ICL that no group uses.
@@ -534,13 +648,31 @@ operations:
       notify: icl-get
       mcgrp: events
     -
-      name: lease-set
-      doc: Tell the watchdog that the helper is running.
-      attribute-set: lease
+      name: node-get
+      doc: Get this PE's view of its domain. Before node-set the reply is empty.
+      attribute-set: node
+      do:
+        request:
+          attributes: [pad]  # the generator needs one
+        reply:
+          attributes: [id, peer, decided, wins, guarded, tree-turns,
+                       backup-ignored, backup-refused]
+    -
+      name: node-set
+      doc: |
+        Make this PE a node of a domain, or renew the helper's lease. A node floods
+        adverts, opens its ICLs, settles splits and waives holds by itself.
+      attribute-set: node
       flags: [uns-admin-perm]
       do:
         request:
-          attributes: [time, rank, split]
+          attributes: [id, priority, heartbeat, backup-port, backup-key, peer,
+                       lease]
+    -
+      name: node-change-ntf
+      doc: The view changed.
+      notify: node-get
+      mcgrp: events
 
 mcast-groups:
   list:

@@ -1,11 +1,42 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <limits.h>
+#include <poll.h>
+
 #include "common/log.h"
 
 constexpr int LIMITED_BURST = 10;
 constexpr u64 LIMITED_COST_MS = 60000;
 
 static struct log_entry history[LOG_HISTORY];
-static u64 logged;
+static u64 logged, written;
+static bool batching;
+
+/* A pipe or a socket that polls as writable takes PIPE_BUF octets without waiting. */
+static void write_lines(void)
+{
+	struct pollfd out = { .fd = STDERR_FILENO, .events = POLLOUT };
+
+	while (written < logged && poll(&out, 1, 0) > 0) {
+		u64 lost = logged - written - MIN(logged - written, LOG_HISTORY);
+		char lines[PIPE_BUF];
+		size_t len = 0;
+
+		if (lost)
+			len = snprintf(lines, sizeof(lines), "%ju lines were lost\n", lost);
+		written += lost;
+		while (written < logged && len + sizeof(history->text) < sizeof(lines))
+			len += snprintf(lines + len, sizeof(lines) - len, "%s\n",
+					history[written++ % LOG_HISTORY].text);
+		if (write(STDERR_FILENO, lines, len) < 0)
+			return;
+	}
+}
+
+void log_flush(void)
+{
+	batching = true;
+	write_lines();
+}
 
 [[gnu::format(printf, 1, 0)]]
 static void log_line(const char *fmt, va_list args)
@@ -15,8 +46,8 @@ static void log_line(const char *fmt, va_list args)
 	entry->wall_ms = wall_ms();
 	vsnprintf(entry->text, sizeof(entry->text), fmt, args);
 	sanitize(entry->text);
-	fputs(entry->text, stderr);
-	fputc('\n', stderr);
+	if (!batching || logged - written > LOG_HISTORY / 2)
+		write_lines();
 }
 
 void log_event(const char *fmt, ...)

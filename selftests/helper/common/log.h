@@ -17,6 +17,11 @@ struct log_entry {
 /* For what an outsider can provoke: ten lines at once, then one a minute. */
 [[gnu::format(printf, 1, 2)]] void log_limited(const char *fmt, ...);
 
+/* After the first call, lines wait for the next one. It writes what stderr takes at
+ * once: a stuck reader never stops us, and is told how many lines it has missed.
+ */
+void log_flush(void);
+
 /* The history, oldest first; nullptr past its end. */
 const struct log_entry *log_history(unsigned int index);
 

@@ -22,7 +22,7 @@ typedef uint16_t u16;
 typedef uint32_t u32;
 typedef uint64_t u64;
 
-constexpr int MAX_PES = 16;
+constexpr int MAX_PES = MCLAG_MAX_PES;
 constexpr int MAX_ICLS = MCLAG_MAX_PATHS;
 constexpr int MAX_MACS = 262144;
 constexpr int MAC_TEXT_SIZE = 18;

@@ -38,8 +38,7 @@ struct json_object *daemon_ask(FILE *answer);	/* for answers of one line */
 
 /* fields.c */
 enum field_type {
-	FIELD_UINT, FIELD_BOOL, FIELD_DAEMON_UP, FIELD_PLAIN, FIELD_ENUM, FIELD_STR, FIELD_MAC,
-	FIELD_LIST, FIELD_NEST
+	FIELD_UINT, FIELD_BOOL, FIELD_ENUM, FIELD_STR, FIELD_MAC, FIELD_LIST, FIELD_NEST
 };
 
 enum field_use { FIELD_SETTABLE = 1, FIELD_DETAIL = 2, FIELD_STAT = 4 };
@@ -50,9 +49,10 @@ struct field {
 	u8 type;
 	u8 use;
 	const void *table;	/* an enum's names, or a nest's fields */
+	u32 flag;		/* the bit that a FIELD_BOOL shows, if only one */
 };
 
-extern const struct field group_fields[], icl_fields[];
+extern const struct field group_fields[], icl_fields[], node_fields[];
 
 /* Leaves out the fields whose use is in @omit. */
 struct json_object *fields_to_json(const struct nlmsghdr *nlh, const struct field *fields, u8 omit);
@@ -64,7 +64,7 @@ u32 parse_uint(const char *what, const char *text);
 
 /* module.c */
 struct json_object *groups_gather(u32 id, u8 omit);	/* 0 for all */
-struct json_object *icls_gather(u8 omit);
+struct json_object *overview_gather(u8 omit);
 command_fn group_add, group_set, group_del, group_show, icl_set, icl_del, icl_show, monitor;
 
 /* print.c */
@@ -86,7 +86,7 @@ void table_print(struct table *table);
 
 /* health.c */
 extern const char *const health_names[];
-struct json_object *overview_gather(u8 omit);
+void overview_judge(struct json_object *overview);
 enum health health_of(const struct json_object *object);
 struct json_object *find_by_uint(const struct json_object *array, const char *key, u64 value);
 bool is_redirected(const struct json_object *group);

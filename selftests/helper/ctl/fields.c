@@ -8,6 +8,8 @@
 
 constexpr int SETTING = FIELD_SETTABLE | FIELD_DETAIL;
 
+#define FLAG(key, attr, flag)	{ key, attr, FIELD_BOOL, FIELD_DETAIL, nullptr, flag }
+
 static const struct field path_fields[] = {
 	{ "ifname", MCLAG_A_PATH_IFNAME, FIELD_STR },
 	{ "up", MCLAG_A_PATH_UP, FIELD_BOOL },
@@ -65,6 +67,11 @@ const struct field group_fields[] = {
 	{ "lacp_fallback", MCLAG_A_GROUP_LACP_FALLBACK, FIELD_BOOL, SETTING },
 	{ "pass_floods", MCLAG_A_GROUP_PASS_FLOODS, FIELD_BOOL, FIELD_DETAIL },
 	{ "yield_floods", MCLAG_A_GROUP_YIELD_FLOODS, FIELD_BOOL, FIELD_DETAIL },
+	{ "hold_asked", MCLAG_A_GROUP_HOLD_ASKED, FIELD_ENUM, FIELD_DETAIL, hold_names },
+	{ "hold_firm", MCLAG_A_GROUP_HOLD_FIRM, FIELD_BOOL, FIELD_DETAIL },
+	FLAG("loses_split", MCLAG_A_GROUP_STANDING, MCLAG_STANDING_LOSES_SPLIT),
+	FLAG("no_peer_serves", MCLAG_A_GROUP_STANDING, MCLAG_STANDING_NO_PEER_SERVES),
+	FLAG("last_leg", MCLAG_A_GROUP_STANDING, MCLAG_STANDING_LAST_LEG),
 	{ "members", MCLAG_A_GROUP_MEMBER, FIELD_LIST, 0, member_fields },
 	{ "icls", MCLAG_A_GROUP_PATH, FIELD_LIST, 0, path_fields },
 	{ "stats", MCLAG_A_GROUP_STATS, FIELD_NEST, FIELD_STAT, stats_fields },
@@ -77,14 +84,31 @@ const struct field icl_fields[] = {
 	{ "fault", MCLAG_A_ICL_FAULT, FIELD_STR },
 	{ "encap", MCLAG_A_ICL_ENCAP, FIELD_ENUM, FIELD_SETTABLE, encap_names },
 	{ "blocked", MCLAG_A_ICL_BLOCKED, FIELD_BOOL, FIELD_SETTABLE },
-	{ "ring", MCLAG_A_ICL_RING, FIELD_BOOL },
+	{ "peer", MCLAG_A_ICL_PEER, FIELD_UINT, FIELD_DETAIL },
 	{ "heartbeat", MCLAG_A_ICL_HEARTBEAT, FIELD_UINT, FIELD_SETTABLE },
-	{ "plain", MCLAG_A_ICL_PEER_FLAGS, FIELD_PLAIN, FIELD_DETAIL },
-	{ "peer_daemon_up", MCLAG_A_ICL_PEER_FLAGS, FIELD_DAEMON_UP, FIELD_DETAIL },
+	FLAG("plain", MCLAG_A_ICL_PEER_FLAGS, MCLAG_BEAT_TAKES_PLAIN),
+	FLAG("peer_daemon_up", MCLAG_A_ICL_PEER_FLAGS, MCLAG_BEAT_DAEMON_UP),
 	{ "returned", MCLAG_A_ICL_RETURNED, FIELD_UINT, FIELD_STAT },
 	{ "drop_forged", MCLAG_A_ICL_DROP_FORGED, FIELD_UINT, FIELD_STAT },
 	{ "drop_unknown", MCLAG_A_ICL_DROP_UNKNOWN, FIELD_UINT, FIELD_STAT },
 	{ "drop_blocked", MCLAG_A_ICL_DROP_BLOCKED, FIELD_UINT, FIELD_STAT },
+	{}
+};
+
+static const struct field pe_fields[] = {
+	{ "id", MCLAG_A_PEER_ID, FIELD_UINT },
+	{ "presence", MCLAG_A_PEER_PRESENCE, FIELD_ENUM, 0, presence_names },
+	{ "daemon_up", MCLAG_A_PEER_DAEMON_UP, FIELD_BOOL },
+	{ "backup_alive", MCLAG_A_PEER_BACKUP_ALIVE, FIELD_BOOL },
+	{}
+};
+
+const struct field node_fields[] = {
+	{ "id", MCLAG_A_NODE_ID, FIELD_UINT },
+	{ "decided", MCLAG_A_NODE_DECIDED, FIELD_BOOL },
+	{ "wins", MCLAG_A_NODE_WINS, FIELD_BOOL },
+	{ "guarded", MCLAG_A_NODE_GUARDED, FIELD_BOOL },
+	{ "pes", MCLAG_A_NODE_PEER, FIELD_LIST, 0, pe_fields },
 	{}
 };
 
@@ -103,11 +127,7 @@ static void set_scalar(struct json_object *object, const struct field *field,
 	if (field->type == FIELD_UINT)
 		json_set_uint(object, field->key, nl_uint(attr));
 	else if (field->type == FIELD_BOOL)
-		json_set_bool(object, field->key, nl_uint(attr));
-	else if (field->type == FIELD_DAEMON_UP)
-		json_set_bool(object, field->key, nl_uint(attr) & MCLAG_BEAT_DAEMON_UP);
-	else if (field->type == FIELD_PLAIN)
-		json_set_bool(object, field->key, nl_uint(attr) & MCLAG_BEAT_TAKES_PLAIN);
+		json_set_bool(object, field->key, nl_uint(attr) & (field->flag ?: ~0U));
 	else if (field->type == FIELD_ENUM)
 		json_set_str(object, field->key, name_of(field->table, nl_uint(attr)));
 	else if (field->type == FIELD_STR)

@@ -79,9 +79,18 @@ static bool has_standby_peer(const struct json_object *group)
 	return false;
 }
 
-static void judge_group(struct json_object *group)
+/* mclagd says which ICLs reach the CE, and the modules whether any PE serves it now. */
+static bool icl_reaches(const struct json_object *group, const struct json_object *via,
+			bool reach_is_stale)
 {
-	bool shared = !has(group, "icl_state", "standby"), reaches = false;
+	return json_bool(via, "up") && !json_bool(via, "dead_end") &&
+	       !json_bool(group, "no_peer_serves") &&
+	       (json_bool(via, "reach") || reach_is_stale);
+}
+
+static void judge_group(struct json_object *group, bool reach_is_stale)
+{
+	bool shared = !has(group, "icl_state", "standby"), reaches;
 	struct json_object *via = nullptr;
 	unsigned int working;
 	char traffic[48];
@@ -95,6 +104,9 @@ static void judge_group(struct json_object *group)
 		judge(group, has(group, "hold", "standby") ? HEALTH_OK : HEALTH_DEGRADED,
 		      "held (%s)%s%s", json_str(group, "hold"), json_get(group, "hold_reason") ?
 		      ": " : "", json_str(group, "hold_reason"));
+	else if (!has(group, "hold_asked", "none"))
+		judge(group, HEALTH_DEGRADED, "its %s hold has yielded, since no other PE serves",
+		      json_str(group, "hold_asked"));
 	working = judge_members(group);
 
 	/* A bond that has never had a member only passes frames on, as it is meant to. */
@@ -104,9 +116,7 @@ static void judge_group(struct json_object *group)
 	json_for_each(icl, json_get(group, "icls"))
 		if (json_bool(icl, "selected"))
 			via = icl;
-	if (via)
-		reaches = json_bool(via, "up") && json_bool(via, "reach") &&
-			  !json_bool(via, "dead_end");
+	reaches = icl_reaches(group, via, reach_is_stale);
 
 	if (json_get(group, "fault"))
 		judge(group, json_get(group, "bond") ? HEALTH_CRITICAL : HEALTH_DEGRADED, "%s",
@@ -116,6 +126,8 @@ static void judge_group(struct json_object *group)
 		      json_get(group, "why") ? "; " : "", json_str(group, "why"));
 	else if (!reaches && !has_standby_peer(group))
 		judge(group, HEALTH_DEGRADED, "no ICL reaches the CE");
+	else if (json_bool(group, "last_leg"))
+		judge(group, HEALTH_DEGRADED, "no other PE could take it over");
 
 	snprintf(traffic, sizeof(traffic), "%s%s%s", working ? "local" : reaches ? "" : "dropped",
 		 working && shared && reaches ? "+" : "",
@@ -123,7 +135,6 @@ static void judge_group(struct json_object *group)
 	json_set_str(group, "traffic", traffic);
 }
 
-/* Hosts behind a PE that is alive but cut off cannot be reached. */
 static void judge_peer(struct json_object *peer)
 {
 	struct json_object *icl = json_get(peer, "icl"), *backup = json_get(peer, "backup");
@@ -139,19 +150,66 @@ static void judge_peer(struct json_object *peer)
 		judge(peer, HEALTH_DEGRADED, "its backup path is silent");
 }
 
+/* The hosts of a PE that no ICL leads to cannot be reached. A PE that is missing may even
+ * be forwarding by itself, unless it was drained.
+ */
+static void judge_absence(struct json_object *overview, u64 id, bool heard)
+{
+	const struct json_object *pe = find_by_uint(json_get(overview, "pes"), "id", id);
+	const struct json_object *named = find_by_uint(json_get(overview, "peers"), "id", id) ?: pe;
+	char name[NAME_SIZE + 16];
+
+	if (json_get(named, "name"))
+		snprintf(name, sizeof(name), "peer %s", json_str(named, "name"));
+	else
+		snprintf(name, sizeof(name), "PE %ju", id);
+	if (heard)
+		judge(overview, HEALTH_CRITICAL, "%s: alive, but no ICL leads to it", name);
+	else if (json_bool(pe, "drained"))
+		judge(overview, HEALTH_DEGRADED, "%s: drained, and not heard", name);
+	else
+		judge(overview, HEALTH_CRITICAL, "%s: off, or cut off with no backup path", name);
+}
+
+static void judge_presence(struct json_object *overview)
+{
+	const struct json_object *seen = json_get(json_get(overview, "domain"), "pes");
+
+	json_for_each(pe, seen)
+		if (!has(pe, "presence", "joined"))
+			judge_absence(overview, json_uint(pe, "id"), has(pe, "presence", "split"));
+
+	/* Only mclagd knows of the PEs beyond those, from their records and from its config. */
+	if (!json_bool(json_get(overview, "domain"), "decided"))
+		return;
+	json_for_each(pe, json_get(overview, "pes"))
+		if (has(pe, "presence", "unreachable") &&
+		    !find_by_uint(seen, "id", json_uint(pe, "id")))
+			judge_absence(overview, json_uint(pe, "id"), false);
+	json_for_each(peer, json_get(overview, "peers"))
+		if (!find_by_uint(seen, "id", json_uint(peer, "id")))
+			judge_absence(overview, json_uint(peer, "id"), false);
+}
+
 static void judge_domain(struct json_object *overview)
 {
 	json_for_each(problem, json_get(overview, "problems"))
 		judge(overview, HEALTH_CRITICAL, "%s", json_object_get_string(problem));
+	judge_presence(overview);
 	json_for_each(peer, json_get(overview, "peers")) {
 		judge_peer(peer);
 		if (health_of(peer))
 			judge(overview, health_of(peer), "peer %s: %s", json_str(peer, "name"),
 			      json_str(peer, "why"));
 	}
-	json_for_each(mismatch, json_get(overview, "mismatches"))
+	json_for_each(mismatch, json_get(overview, "mismatches")) {
+		if (json_get(mismatch, "fault"))
+			judge(overview, HEALTH_CRITICAL, "group %s on peer %s: %s",
+			      json_str(mismatch, "group"), json_str(mismatch, "peer"),
+			      json_str(mismatch, "fault"));
 		judge(overview, HEALTH_DEGRADED, "%s mismatch; see \"mclagctl check\"",
 		      json_str(mismatch, "kind"));
+	}
 	if (json_get(overview, "waiting_for"))
 		judge(overview, HEALTH_DEGRADED, "%s", json_str(overview, "waiting_for"));
 	if (json_get(overview, "reload_error"))
@@ -162,21 +220,17 @@ static void judge_domain(struct json_object *overview)
 		      "no backup path is alive: a cut ICL would leave both sides forwarding");
 }
 
-struct json_object *overview_gather(u8 omit)
+void overview_judge(struct json_object *overview)
 {
-	struct json_object *overview = daemon_ask(daemon_open(REQUEST_STATUS));
-	bool daemon_up = overview;
+	bool in_domain = json_get(json_get(overview, "domain"), "id");
+	bool daemon_up = json_bool(overview, "daemon");
 
-	if (!daemon_up)
-		overview = json_object_new_object();
-	json_set_bool(overview, "daemon", daemon_up);
 	json_set_str(overview, "health", "ok");
 	if (!daemon_up)
 		judge(overview, HEALTH_DEGRADED,
 		      "mclagd is not running; this is the kernel's state");
 
 	/* First: it is the cause of whatever the peers' state then shows. */
-	json_set(overview, "icls", icls_gather(omit));
 	json_for_each(icl, json_get(overview, "icls"))
 		if (json_get(icl, "fault"))
 			judge(overview, json_bool(icl, "alive") ? HEALTH_DEGRADED : HEALTH_CRITICAL,
@@ -185,15 +239,13 @@ struct json_object *overview_gather(u8 omit)
 
 	json_for_each(icl, json_get(overview, "icls"))
 		if (!json_bool(icl, "alive"))
-			judge(overview, daemon_up ? HEALTH_DEGRADED : HEALTH_CRITICAL,
+			judge(overview, in_domain ? HEALTH_DEGRADED : HEALTH_CRITICAL,
 			      "ICL %s is down", json_str(icl, "ifname"));
 
-	json_set(overview, "groups", groups_gather(0, omit));
 	json_for_each(group, json_get(overview, "groups")) {
-		judge_group(group);
+		judge_group(group, in_domain && !daemon_up);
 		if (health_of(group))
 			judge(overview, health_of(group), "group %s: %s", json_str(group, "id"),
 			      json_str(group, "why"));
 	}
-	return overview;
 }

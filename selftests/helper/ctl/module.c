@@ -60,22 +60,45 @@ static void add_daemons_view(struct json_object *groups, FILE *answer)
 	}
 }
 
-struct json_object *groups_gather(u32 id, u8 omit)
+static struct json_object *module_groups(u32 id, u8 omit)
 {
 	struct nlmsghdr *nlh = begin(MCLAG_CMD_GROUP_GET, id ? 0 : NLM_F_DUMP);
-	struct json_object *groups;
 
 	if (id)
 		mnl_attr_put_u32(nlh, MCLAG_A_GROUP_ID, id);
-	groups = gather(group_fields, omit);
+	return gather(group_fields, omit);
+}
+
+struct json_object *groups_gather(u32 id, u8 omit)
+{
+	struct json_object *groups = module_groups(id, omit);
+
 	add_daemons_view(groups, daemon_open(REQUEST_GROUPS));
 	return groups;
 }
 
-struct json_object *icls_gather(u8 omit)
+static struct json_object *icls_gather(u8 omit)
 {
 	begin(MCLAG_CMD_ICL_GET, NLM_F_DUMP);
 	return gather(icl_fields, omit);
+}
+
+struct json_object *overview_gather(u8 omit)
+{
+	struct json_object *overview = daemon_ask(daemon_open(REQUEST_STATUS));
+	bool daemon_up = overview;
+
+	if (!daemon_up)
+		overview = json_object_new_object();
+	json_set_bool(overview, "daemon", daemon_up);
+	begin(MCLAG_CMD_NODE_GET, 0);
+	json_set(overview, "domain", json_at(gather(node_fields, 0), 0));
+	json_set(overview, "icls", icls_gather(omit));
+	json_set(overview, "groups", module_groups(0, omit & FIELD_STAT));
+	if (daemon_up)
+		add_daemons_view(json_get(overview, "groups"), daemon_open(REQUEST_GROUPS));
+	overview_judge(overview);
+	return overview;
 }
 
 /* Sends a request that fields_put() has filled from @fields. */
@@ -204,15 +227,17 @@ int icl_show(char **argv)
 static void print_event(const struct nlmsghdr *nlh, void *ctx)
 {
 	bool icl = family_command(nlh) == MCLAG_CMD_ICL_CHANGE_NTF;
+	bool node = family_command(nlh) == MCLAG_CMD_NODE_CHANGE_NTF;
 	struct json_object *event;
 
-	event = fields_to_json(nlh, icl ? icl_fields : group_fields, fields_omitted());
+	event = fields_to_json(nlh, icl ? icl_fields : node ? node_fields : group_fields,
+			       fields_omitted());
 	if (family_command(nlh) == MCLAG_CMD_GROUP_DEL_NTF)
 		json_set_bool(event, "deleted", true);
 	if (options.json)
 		print_json(event);
 	else
-		print_object(event, icl ? "icl" : "group");
+		print_object(event, icl ? "icl" : node ? "node" : "group");
 	json_object_put(event);
 }
 

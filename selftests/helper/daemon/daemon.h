@@ -86,6 +86,7 @@ bool groups_sync(u64 deadline);
 extern struct device bridge;	/* a copy; its ifindex is 0 if there is none */
 struct peer *icl_by_index(int ifindex);
 void icls_configure(void);
+void icls_join(void);
 void icls_device_changed(const struct device *device);
 void icls_retry(void);
 void icls_retry_marks(void);
@@ -93,15 +94,20 @@ void icls_sync(void);
 void icls_read(void);
 void icls_delete_unused(void);
 
+/* node.c */
+[[nodiscard]] bool node_configure(const struct config *config);
+void node_renew_lease(bool running);
+void node_read(void);
+
 /* observe.c */
 extern struct family module;
 void observe_start(void);
 void observe_groups(void);
+void read_vlans(struct vlans *set, const struct nlattr *attr);
 void note_error(char error[TEXT_SIZE], const char *what, u32 id, const char *text);
 
 /* peers.c */
 extern const struct iccp_ops peer_ops;
-extern u32 backup_over_icl;	/* the id of a peer whose keepalives come that way */
 
 /* report.c */
 void report(enum request request, struct evbuffer *out);

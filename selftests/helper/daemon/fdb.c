@@ -175,7 +175,7 @@ static void begin_dump(void)
 
 static enum mac_link link_state(const struct peer *peer)
 {
-	if (!peer->status.alive || peer->status.settings.blocked)
+	if (!peer->status.alive || peer->status.blocked)
 		return MAC_LINK_CUT;
 	if (!peer->synced)
 		return MAC_LINK_QUIET;

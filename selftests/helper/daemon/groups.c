@@ -143,6 +143,8 @@ static int request_settings(const struct group *g, bool with_paths)
 	struct nlmsghdr *nlh = begin(MCLAG_CMD_GROUP_SET, g);
 
 	mnl_attr_put_u32(nlh, MCLAG_A_GROUP_HOLD, settings->hold);
+	mnl_attr_put_u32(nlh, MCLAG_A_GROUP_HOLD_FIRM, settings->firm);
+	mnl_attr_put_u32(nlh, MCLAG_A_GROUP_WATCH_VLANS, settings->watch_vlans);
 	mnl_attr_put_u32(nlh, MCLAG_A_GROUP_HOP_LIMIT, settings->hop_limit);
 	mnl_attr_put_u32(nlh, MCLAG_A_GROUP_LACP_FALLBACK, settings->lacp_fallback);
 	mnl_attr_put_u32(nlh, MCLAG_A_GROUP_PASS_FLOODS, settings->pass_floods);

@@ -13,6 +13,7 @@ struct listing {
 
 struct device bridge;
 static bool sync_due;
+static bool joined;	/* the module may open the ICLs */
 
 struct peer *icl_by_index(int ifindex)
 {
@@ -46,6 +47,13 @@ void icls_configure(void)
 	sync_due = true;
 }
 
+/* Until the groups exist, their bonds would take floods with no split horizon. */
+void icls_join(void)
+{
+	joined = true;
+	icls_configure();
+}
+
 void icls_device_changed(const struct device *device)
 {
 	sync_due |= device->is_bridge || icl_by_index(device->ifindex);
@@ -53,31 +61,31 @@ void icls_device_changed(const struct device *device)
 		sync_due |= !strcmp(device->name, peer->config.icl);
 }
 
-static int request(int ifindex, const struct link_settings *settings)
+static struct nlmsghdr *begin(const struct peer *peer)
 {
 	struct nlmsghdr *nlh = family_begin(&module, MCLAG_CMD_ICL_SET, 0);
 
-	mnl_attr_put_u32(nlh, MCLAG_A_ICL_IFINDEX, ifindex);
+	mnl_attr_put_u32(nlh, MCLAG_A_ICL_IFINDEX, peer->dev.ifindex);
 	mnl_attr_put_u32(nlh, MCLAG_A_ICL_HEARTBEAT, domain->config.heartbeat);
-	if (settings) {
-		mnl_attr_put_u32(nlh, MCLAG_A_ICL_ENCAP, settings->encap);
-		mnl_attr_put_u32(nlh, MCLAG_A_ICL_BLOCKED, settings->blocked);
-		mnl_attr_put_u32(nlh, MCLAG_A_ICL_RING, settings->ring);
-	}
+	if (joined)
+		mnl_attr_put_u32(nlh, MCLAG_A_ICL_PEER, peer->config.id);
+	return nlh;
+}
+
+static int request_encap(const struct peer *peer, u32 encap)
+{
+	mnl_attr_put_u32(begin(peer), MCLAG_A_ICL_ENCAP, encap);
 	return nl_talk(&module.nl, nullptr, nullptr);
 }
 
 void module_set_icl(struct domain *d, struct peer *peer)
 {
-	struct link_settings settings = peer->status.settings;
-
-	if (!peer->dev.ifindex || !request(peer->dev.ifindex, &settings))
+	if (!peer->dev.ifindex || !request_encap(peer, peer->status.encap))
 		return;
 	log_limited("ICL to PE %u: %s", peer->config.id, module.nl.error);
 
 	/* Only a change to marks can be refused: the MTU has no room for them. */
-	settings.encap = MCLAG_ENCAP_NONE;
-	peer->dev.mark_refused = !request(peer->dev.ifindex, &settings);
+	peer->dev.mark_refused = !request_encap(peer, MCLAG_ENCAP_NONE);
 	sync_due = true;
 }
 
@@ -91,18 +99,19 @@ static void take_icl(const struct nlmsghdr *nlh, void *ctx)
 	nl_parse(nlh, GENL_HDRLEN, &attrs);
 	ifindex = (int)nl_uint(attrs.at[MCLAG_A_ICL_IFINDEX]);
 	peer = icl_by_index(ifindex);
-	if (peer)
-		listing->status[peer - domain->peers] = (struct link_status){
-			.exists = true,
-			.alive = nl_uint(attrs.at[MCLAG_A_ICL_ALIVE]),
-			.mark_refused = peer->dev.mark_refused,
-			.peer_flags = nl_uint(attrs.at[MCLAG_A_ICL_PEER_FLAGS]),
-			.settings.blocked = nl_uint(attrs.at[MCLAG_A_ICL_BLOCKED]),
-			.settings.ring = nl_uint(attrs.at[MCLAG_A_ICL_RING]),
-			.settings.encap = nl_uint(attrs.at[MCLAG_A_ICL_ENCAP]),
-		};
-	else if (listing->n_unused < UNUSED_MAX)
+	if (peer) {
+		struct link_status *status = &listing->status[peer - domain->peers];
+
+		status->exists = true;
+		status->alive = nl_uint(attrs.at[MCLAG_A_ICL_ALIVE]);
+		status->blocked = nl_uint(attrs.at[MCLAG_A_ICL_BLOCKED]);
+		status->mark_refused = peer->dev.mark_refused;
+		status->peer_flags = nl_uint(attrs.at[MCLAG_A_ICL_PEER_FLAGS]);
+		status->encap = nl_uint(attrs.at[MCLAG_A_ICL_ENCAP]);
+		read_vlans(&status->vlans, attrs.at[MCLAG_A_ICL_VLAN_SET]);
+	} else if (listing->n_unused < UNUSED_MAX) {
 		listing->unused[listing->n_unused++] = ifindex;
+	}
 }
 
 /* After a failure the next turn tries again. */
@@ -150,12 +159,17 @@ void icls_delete_unused(void)
 static bool create_or_adopt(const struct peer *peer)
 {
 	const struct peer unknown = { .config = peer->config };
-	struct link_settings fresh = tree_settings(domain, &unknown);
 	struct listing listing;
+	struct nlmsghdr *nlh;
 
-	return list_icls(&listing) &&
-	       !request(peer->dev.ifindex,
-			listing.status[peer - domain->peers].exists ? nullptr : &fresh);
+	if (!list_icls(&listing))
+		return false;
+	nlh = begin(peer);
+	if (!listing.status[peer - domain->peers].exists) {
+		mnl_attr_put_u32(nlh, MCLAG_A_ICL_ENCAP, link_wanted_encap(domain, &unknown));
+		mnl_attr_put_u32(nlh, MCLAG_A_ICL_BLOCKED, true);
+	}
+	return !nl_talk(&module.nl, nullptr, nullptr);
 }
 
 static void attach(struct peer *peer)

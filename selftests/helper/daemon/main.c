@@ -8,7 +8,6 @@
 
 #define DEFAULT_CONFIG	"/etc/mclag/mclag.conf"
 constexpr int TICK_MS = 250;
-constexpr int LEASE_MS = 2000;	/* longer than RTNL is likely to keep us waiting */
 constexpr int RETRY_TICKS = 4;
 constexpr int POLL_MS = 1;	/* between polls, while handlers keep waking each other */
 constexpr int SLICE_MS = 20;	/* of making groups, between other work */
@@ -18,7 +17,6 @@ char reload_error[256];
 static const char *config_path = DEFAULT_CONFIG;
 static struct event_base *base;
 static struct event *turn;
-static bool lease_split;	/* as the module was last told */
 
 void daemon_wake(void)
 {
@@ -52,19 +50,6 @@ static void tell_systemd(const char *state)
 	close(fd);
 }
 
-/* If the lease runs out, the module's watchdog decides a split in our place. */
-static void renew_lease(u32 ms)
-{
-	struct nlmsghdr *nlh = family_begin(&module, MCLAG_CMD_LEASE_SET, 0);
-
-	lease_split = domain->split_neighbour;
-	mnl_attr_put_u32(nlh, MCLAG_A_LEASE_TIME, ms);
-	mnl_attr_put_u64(nlh, MCLAG_A_LEASE_RANK, pe_rank(domain, SELF));
-	mnl_attr_put_u32(nlh, MCLAG_A_LEASE_SPLIT, lease_split);
-	if (nl_talk(&module.nl, nullptr, nullptr))
-		errx(EXIT_FAILURE, "the module: %s", module.nl.error);
-}
-
 static void on_turn(evutil_socket_t fd, short what, void *ctx)
 {
 	struct timeval delay;
@@ -75,10 +60,8 @@ static void on_turn(evutil_socket_t fd, short what, void *ctx)
 	icls_sync();
 	more = groups_sync(now_ms() + SLICE_MS);
 	next = domain_run(domain, now_ms());
-	if (domain->split_neighbour != lease_split)
-		renew_lease(LEASE_MS);
 	more |= fdb_run(now_ms());
-	fflush(stderr);
+	log_flush();
 
 	now = now_ms();
 	delay = to_timeval(more || next < now ? 0 : MIN(next - now, TICK_MS));
@@ -89,7 +72,7 @@ static void on_tick(evutil_socket_t fd, short what, void *ctx)
 {
 	static unsigned int ticks;
 
-	renew_lease(LEASE_MS);
+	node_renew_lease(true);
 	if (++ticks % RETRY_TICKS)
 		return;
 	tell_systemd("WATCHDOG=1");
@@ -100,6 +83,7 @@ static void on_tick(evutil_socket_t fd, short what, void *ctx)
 
 static void apply_config(const struct config *config)
 {
+	iccp_configure(domain->iccp, config);
 	groups_enqueue_changed(config);
 	domain_configure(domain, config);
 	groups_index_bonds();
@@ -117,8 +101,8 @@ static void on_reload(evutil_socket_t signal, short what, void *ctx)
 	config = config_load(config_path, reload_error, sizeof(reload_error));
 	if (config && config->id != domain->config.id)
 		snprintf(reload_error, sizeof(reload_error), "a new [node] id needs a restart");
-	else if (config && !iccp_configure(domain->iccp, config))
-		snprintf(reload_error, sizeof(reload_error), "backup-port: %m");
+	else if (config && !node_configure(config))
+		copy_text(reload_error, sizeof(reload_error), module.nl.error);
 	else if (config)
 		apply_config(config);
 	config_free(config);
@@ -156,7 +140,7 @@ static void start(const struct config *config)
 	struct timeval tick = to_timeval(TICK_MS);
 
 	server_claim();
-	setvbuf(stderr, nullptr, _IOFBF, 0);
+	atexit(log_flush);
 	make_loop();
 
 	/* Whatever can fail comes before the first change to the kernel. */
@@ -164,27 +148,28 @@ static void start(const struct config *config)
 	domain = domain_new(iccp_new(base, &peer_ops, nullptr), wall_ms());
 	if (!domain->iccp)
 		err(EXIT_FAILURE, "LDP port 646");
-	if (!iccp_configure(domain->iccp, config))
-		err(EXIT_FAILURE, "backup-port %u", config->backup_port);
+	if (!node_configure(config))
+		errx(EXIT_FAILURE, "%s", module.nl.error);
 	devices_start();
 	fdb_start(config->id);
 	server_start(base);
 
 	apply_config(config);
 	groups_sync(NEVER);
+	icls_join();
 	observe_groups();
 	on_turn(-1, 0, nullptr);
-	renew_lease(LEASE_MS);
+	node_renew_lease(true);
 	event_add(must(event_new(base, -1, EV_PERSIST, on_tick, nullptr)), &tick);
 	log_event("started as PE %u with %u groups", config->id, config->n_groups);
-	fflush(stderr);
+	log_flush();
 	tell_systemd("READY=1");
 }
 
 static void stop(void)
 {
 	log_event("stopping; the kernel forwards on");
-	renew_lease(1);
+	node_renew_lease(false);
 	server_stop();
 	iccp_free(domain->iccp);
 }

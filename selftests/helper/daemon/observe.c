@@ -8,12 +8,22 @@ constexpr u8 LACP_DISTRIBUTING = 0x20;
 struct family module;
 static struct family events;
 
+/* What events have asked to be read. */
+static bool icl_news, node_news;
+
 /* Logs an error once, however often it is met. */
 void note_error(char error[TEXT_SIZE], const char *what, u32 id, const char *text)
 {
 	if (*text && strncmp(error, text, TEXT_SIZE - 1) != 0)
 		log_event("%s %u: %s", what, id, text);
 	copy_text(error, TEXT_SIZE, text);
+}
+
+void read_vlans(struct vlans *set, const struct nlattr *attr)
+{
+	set->len = attr ? MIN(mnl_attr_get_payload_len(attr) / sizeof(u32), VLAN_WORDS) : 0;
+	if (attr)
+		memcpy(set->words, mnl_attr_get_payload(attr), set->len * sizeof(u32));
 }
 
 static void read_partner(struct bond_facts *bond, const struct nl_attrs *member)
@@ -46,7 +56,7 @@ static bool read_member(struct group *g, struct group_status *status, const stru
 	g->dev.ce_sends |= works ||
 			   nl_uint(member->at[MCLAG_A_MEMBER_PARTNER_STATE]) & LACP_DISTRIBUTING;
 	read_partner(&status->bond, member);
-	return cabled && !works && state != MCLAG_MEMBER_STATE_HELD && !status->settings.hold;
+	return cabled && !works && state != MCLAG_MEMBER_STATE_HELD;
 }
 
 static void read_path(const struct group *g, struct group_status *status,
@@ -64,6 +74,7 @@ static void read_path(const struct group *g, struct group_status *status,
 static void read_status(struct group *g, struct group_status *status, const struct nlmsghdr *nlh,
 			const struct nlattr *const *at)
 {
+	bool held = nl_uint(at[MCLAG_A_GROUP_HOLD]);
 	const struct nlattr *attr;
 	bool negotiating = false;
 	struct nl_attrs nested;
@@ -74,15 +85,20 @@ static void read_status(struct group *g, struct group_status *status, const stru
 		.bond.present = at[MCLAG_A_GROUP_BOND],
 		.bond.lacp = nl_uint(at[MCLAG_A_GROUP_LACP]),
 		.bond.mtu = nl_uint(at[MCLAG_A_GROUP_MTU]),
-		.bond.vlan_count = nl_uint(at[MCLAG_A_GROUP_VLAN_COUNT]),
-		.bond.vlan_digest = nl_uint(at[MCLAG_A_GROUP_VLAN_DIGEST]),
-		.settings.hold = nl_uint(at[MCLAG_A_GROUP_HOLD]),
+		.bond.pvid = nl_uint(at[MCLAG_A_GROUP_VLAN_PVID]),
+		.standing = nl_uint(at[MCLAG_A_GROUP_STANDING]),
+		.waived = nl_uint(at[MCLAG_A_GROUP_HOLD_ASKED]) && !held,
+		.settings.hold = nl_uint(at[MCLAG_A_GROUP_HOLD_ASKED]),
+		.settings.firm = nl_uint(at[MCLAG_A_GROUP_HOLD_FIRM]),
+		.settings.watch_vlans = nl_uint(at[MCLAG_A_GROUP_WATCH_VLANS]),
 		.settings.hop_limit = nl_uint(at[MCLAG_A_GROUP_HOP_LIMIT]),
 		.settings.lacp_fallback = nl_uint(at[MCLAG_A_GROUP_LACP_FALLBACK]),
 		.settings.pass_floods = nl_uint(at[MCLAG_A_GROUP_PASS_FLOODS]),
 		.settings.yield_floods = nl_uint(at[MCLAG_A_GROUP_YIELD_FLOODS]),
 	};
-	copy_text(status->bond.vlans, VLANS_SIZE, nl_str(at[MCLAG_A_GROUP_VLANS]));
+	read_vlans(&status->bond.vlans, at[MCLAG_A_GROUP_VLAN_SET]);
+	read_vlans(&status->bond.untagged, at[MCLAG_A_GROUP_VLAN_UNTAGGED]);
+	read_vlans(&status->refused, at[MCLAG_A_GROUP_VLAN_REFUSED]);
 	copy_text(status->fault, TEXT_SIZE, nl_str(at[MCLAG_A_GROUP_FAULT]));
 
 	/* For an ICL that the module lacks, it is as we last asked. */
@@ -99,7 +115,7 @@ static void read_status(struct group *g, struct group_status *status, const stru
 		else
 			read_path(g, status, &nested);
 	}
-	g->dev.negotiating_since = negotiating ? g->dev.negotiating_since ?: now_ms() : 0;
+	g->dev.negotiating_since = negotiating && !held ? g->dev.negotiating_since ?: now_ms() : 0;
 }
 
 static void set_bond(struct group *g, int ifindex)
@@ -135,14 +151,19 @@ static void take_group(struct group *g, const struct nlmsghdr *nlh, const struct
 	g->dev.undumped = false;
 	g->dev.standin = (int)nl_uint(at[MCLAG_A_GROUP_IFINDEX]);
 	set_bond(g, (int)nl_uint(at[MCLAG_A_GROUP_BOND]));
-	if (!new.settings.hold || new.in_service || g->dev.in_service)
+	if (!new.settings.hold || new.waived || new.in_service || g->dev.in_service)
 		g->dev.held_since = now_ms();
 	g->dev.in_service = new.in_service;
-	if (old->bond.vlan_digest != new.bond.vlan_digest)
+	if (!vlans_equal(&old->bond.vlans, &new.bond.vlans))
 		fdb_request_retry();
 	if (old->bond.mtu != new.bond.mtu)
 		icls_retry_marks();
 
+	/* The end of a split is told to each group before the news of who has joined. */
+	node_news |= (old->standing ^ new.standing) & MCLAG_STANDING_LOSES_SPLIT;
+	if (new.waived && !old->waived && new.settings.hold != MCLAG_HOLD_SPLIT)
+		log_event("group %u: the %s hold yields, since no other PE serves", g->id,
+			  name_of(hold_names, new.settings.hold));
 	if (old->icl_state != new.icl_state)
 		log_event("group %u: ICL %s (%s)", g->id, name_of(state_names, new.icl_state),
 			  name_of(cause_names, nl_uint(at[MCLAG_A_GROUP_CAUSE])));
@@ -151,20 +172,21 @@ static void take_group(struct group *g, const struct nlmsghdr *nlh, const struct
 	domain_group_status(domain, g->id, &new);
 }
 
-static void on_message(const struct nlmsghdr *nlh, void *icl_news)
+static void on_message(const struct nlmsghdr *nlh, void *ctx)
 {
+	u8 cmd = family_command(nlh);
 	struct nl_attrs attrs;
 	struct group *g;
 	u32 id;
 
-	if (family_command(nlh) == MCLAG_CMD_ICL_CHANGE_NTF) {
-		*(bool *)icl_news = true;
+	icl_news |= cmd == MCLAG_CMD_ICL_CHANGE_NTF;
+	node_news |= cmd == MCLAG_CMD_NODE_CHANGE_NTF;
+	if (cmd == MCLAG_CMD_ICL_CHANGE_NTF || cmd == MCLAG_CMD_NODE_CHANGE_NTF)
 		return;
-	}
 	nl_parse(nlh, GENL_HDRLEN, &attrs);
 	id = nl_uint(attrs.at[MCLAG_A_GROUP_ID]);
 	g = group_by_id(id);
-	if (g && family_command(nlh) == MCLAG_CMD_GROUP_DEL_NTF)
+	if (g && cmd == MCLAG_CMD_GROUP_DEL_NTF)
 		lose_group(g);
 	else if (g)
 		take_group(g, nlh, attrs.at);
@@ -175,16 +197,15 @@ static void on_message(const struct nlmsghdr *nlh, void *icl_news)
 /* Reads everything, as at the start, after a reload, or when events were lost. */
 void observe_groups(void)
 {
-	bool icl_news;
 	int ret;
 
 	/* What is still queued is older than the dump. */
-	nl_events(&events.nl, UINT32_MAX, on_message, &icl_news);
+	nl_events(&events.nl, UINT32_MAX, on_message, nullptr);
 	for_each_group(g, domain)
 		g->dev.undumped = g->configured;
 	do {
 		family_begin(&module, MCLAG_CMD_GROUP_GET, NLM_F_DUMP);
-		ret = nl_talk(&module.nl, on_message, &icl_news);
+		ret = nl_talk(&module.nl, on_message, nullptr);
 	} while (ret == -EAGAIN);
 	if (ret)
 		errx(EXIT_FAILURE, "listing groups: %s", module.nl.error);
@@ -194,16 +215,19 @@ void observe_groups(void)
 	if (!groups_pending())
 		icls_delete_unused();
 	icls_read();
+	node_read();
 }
 
 static void on_events(evutil_socket_t fd, short what, void *ctx)
 {
-	bool icl_news = false;
-
-	if (nl_events(&events.nl, EVENTS_PER_TURN, on_message, &icl_news))
+	icl_news = false;
+	node_news = false;
+	if (nl_events(&events.nl, EVENTS_PER_TURN, on_message, nullptr))
 		observe_groups();
-	else if (icl_news)
+	if (icl_news)
 		icls_read();
+	if (node_news)
+		node_read();
 	daemon_wake();
 }
 

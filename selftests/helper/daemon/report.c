@@ -88,7 +88,7 @@ static void report_ready(struct evbuffer *out)
 	json_object_put(problems);
 	for_each_group(g, domain)
 		if (g->configured && g->dev.ce_sends &&
-		    (g->dev.in_service || !g->status.settings.hold ||
+		    (g->dev.in_service || !g->status.settings.hold || g->status.waived ||
 		     now_ms() < g->dev.held_since + HOLD_TAKES_MS))
 			json_set_str(line, "still_used", "the CE still uses a member");
 	emit(out, line);
@@ -119,24 +119,25 @@ static void set_session(struct json_object *object, const struct peer *peer)
 
 static void set_peer(struct json_object *object, const struct peer *peer)
 {
+	struct sighting seen = view_of(&domain->view, peer->config.id);
 	struct json_object *part;
 
 	json_set_str(object, "name", peer->config.name);
 	json_set_uint(object, "id", peer->config.id);
-	json_set_bool(object, "split", peer->keepalive.split);
+	json_set_bool(object, "split", seen.presence == MCLAG_PRESENCE_SPLIT);
 	if (*peer->config.icl) {
 		part = json_set_object(object, "icl");
 		json_set_str(part, "ifname", peer->config.icl);
 		json_set_bool(part, "alive", peer->status.alive);
-		json_set_str(part, "encap", name_of(encap_names, peer->status.settings.encap));
-		json_set_bool(part, "blocked", peer->status.settings.blocked);
+		json_set_str(part, "encap", name_of(encap_names, peer->status.encap));
+		json_set_bool(part, "blocked", peer->status.blocked);
 		set_session(object, peer);
 	}
 	if (peer->config.backup_address.s_addr) {
 		part = json_set_object(object, "backup");
 		json_set_str(part, "address", inet_ntoa(peer->config.backup_address));
-		json_set_bool(part, "alive", peer->keepalive.payload);
-		if (backup_over_icl == peer->config.id)
+		json_set_bool(part, "alive", seen.backup_alive);
+		if (domain->view.backup_ignored == peer->config.id)
 			json_set_str(part, "ignored", "it arrives over an ICL or the bridge");
 	}
 }
@@ -149,7 +150,7 @@ static void set_pe(struct json_object *object, int slot)
 	json_set_uint(object, "id", node->id);
 	json_set_str(object, "name", name_of_pe(node->id));
 	json_set_str(object, "presence", presence_of(slot));
-	json_set_bool(object, "drained", node->drained);
+	json_set_bool(object, "drained", domain->pes[slot].drained);
 	links = json_set_array(object, "links");
 	for (u32 i = 0; i < node->n_links; i++) {
 		struct json_object *link = json_append(links);
@@ -162,15 +163,23 @@ static void set_pe(struct json_object *object, int slot)
 
 static void list_mismatch(void *ctx, const struct mismatch *mismatch)
 {
-	json_set_str(json_append(ctx), "kind", mismatch->kind);
+	struct json_object *entry = json_append(ctx);
+
+	json_set_str(entry, "kind", mismatch->kind);
+	if (!mismatch->loses || !mismatch->peer)
+		return;
+	json_set_uint(entry, "group", mismatch->group);
+	json_set_str(entry, "peer", name_of_pe(mismatch->peer));
+	json_set_str(entry, "fault", mismatch->remote);
 }
 
 static void report_status(struct evbuffer *out)
 {
 	struct json_object *line = json_object_new_object(), *part;
 	const struct config *config = &domain->config;
-	bool backup = false;
 
+	/* Its counter and its view of the backup paths change with no event. */
+	node_read();
 	part = json_set_object(line, "node");
 	json_set_uint(part, "id", config->id);
 	json_set_str(part, "name", config->name);
@@ -179,12 +188,8 @@ static void report_status(struct evbuffer *out)
 	json_set_bool(part, "drained", domain->drained);
 
 	part = json_set_array(line, "peers");
-	for (u32 i = 0; i < config->n_peers; i++) {
-		const struct peer *peer = peer_find(domain, config->peers[i].id);
-
-		set_peer(json_append(part), peer);
-		backup |= peer->keepalive.payload != nullptr;
-	}
+	for (u32 i = 0; i < config->n_peers; i++)
+		set_peer(json_append(part), peer_find(domain, config->peers[i].id));
 	part = json_set_array(line, "pes");
 	for_each_bit(slot, domain->in_domain)
 		if (domain->pes[slot].known)
@@ -194,10 +199,10 @@ static void report_status(struct evbuffer *out)
 	part = json_set(line, "problems", list_problems());
 	json_set_str(line, "waiting_for", waiting_for(part));
 	json_set_str(line, "reload_error", reload_error);
-	json_set_bool(line, "split", domain_is_split(domain));
-	json_set_bool(line, "no_backup", !backup);
+	json_set_bool(line, "split", view_is_split(&domain->view));
+	json_set_bool(line, "no_backup", !domain->view.guarded);
 	json_set_uint(line, "macs", macs_count(macs));
-	json_set_uint(line, "refused", iccp_refused(domain->iccp));
+	json_set_uint(line, "refused", iccp_refused(domain->iccp) + domain->view.backup_refused);
 	emit(out, line);
 }
 
@@ -209,7 +214,7 @@ static const char *remote_state(const struct group *g, int slot)
 		return presence_of(slot);
 	if (!record)
 		return "absent";
-	if (record->hold)
+	if (record->hold && !record->in_service)
 		return name_of(hold_names, record->hold);
 	return record->in_service ? "up" : "down";
 }

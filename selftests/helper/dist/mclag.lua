@@ -8,8 +8,9 @@ mclag.prefs.first_tlv = Pref.uint("Type of the Connect TLV", 0x3df0,
 	"The Disconnect, relay, notice, state and MAC TLVs must follow it")
 
 local DIGEST = 32
-local HEARTBEAT = 4
-local kinds = { [0] = "Group", "Flood", "Returned", "Gateway", "Heartbeat", "Dead end", "Way on" }
+local HEARTBEAT, ADVERT = 4, 7
+local kinds = { [0] = "Group", "Flood", "Returned", "Gateway", "Heartbeat", "Dead end", "Way on",
+	"Advert" }
 local relay_types = { "Failover-Request", "Failover-Response", "Liveness", "Revert-Request",
 	"Revert-Response" }
 local statuses = { [0] = "Success", "No-Resource", "Loop-Detected", "Hop-Limit-Exceeded" }
@@ -27,7 +28,11 @@ for _, field in ipairs({
 	{ "beacon.serial", "Serial", "uint16" },
 	{ "beacon.heartbeat", "Heartbeat (ms)", "uint16" },
 	{ "beacon.heard", "Links heard", "uint32", base.HEX },
-	{ "beacon.rank", "Rank", "uint64", base.HEX },
+	{ "beacon.nonce", "Nonce", "uint32", base.HEX },
+	{ "advert.serial", "Serial", "uint32" },
+	{ "advert.id", "PE", "uint32" },
+	{ "advert.priority", "Priority", "uint32" },
+	{ "advert.partition", "Partition", "uint32", base.HEX },
 	{ "connect.version", "Version", "uint16" },
 	{ "connect.ack", "Acknowledged", "uint16", base.DEC, nil, 0x8000 },
 	{ "relay.summary", "Relay", "string" },
@@ -121,7 +126,7 @@ local function state(tree, value, at)
 	end
 	at = add(tree, value, at, "state.origin", 4, "state.group", 2, "state.life", 8,
 		"state.serial", 8)
-	return add(tree, value, at + 1, "state.body", value:range(at, 1):uint())
+	return add(tree, value, at + 2, "state.body", value:range(at, 2):uint())
 end
 
 local function claim(tree, value, at)
@@ -147,7 +152,10 @@ function marks.dissector(frame, info, root)
 	add(tree, frame(), 8, "mark.vid", 2)
 	if frame(1, 1):uint() == HEARTBEAT then
 		add(tree, frame(), 12, "beacon.flags", 1, "beacon.link", 1, "beacon.serial", 2,
-			"beacon.heartbeat", 2, "beacon.heard", 4, "beacon.rank", 8)
+			"beacon.heartbeat", 2, "beacon.heard", 4, "beacon.nonce", 4)
+	elseif frame(1, 1):uint() == ADVERT then
+		add(tree, frame(), 12, "beacon.nonce", 4, "advert.serial", 4, "advert.id", 4,
+			"advert.priority", 4, "advert.partition", 4)
 	elseif frame(1, 1):uint() < HEARTBEAT then
 		DissectorTable.get("ethertype"):try(frame(10, 2):uint(), frame(12):tvb(), info, root)
 	end

@@ -9,7 +9,7 @@ constexpr int WAKE_MS = 4000;
 /* In heartbeat intervals: the warning that peers get before a planned hold, ... */
 constexpr int HOLD_WARNING = 2;
 /* ... and how long a claim to the LACP fallback stands open to objection. */
-constexpr int CLAIM_PERIOD = BACKUP_MISSES + 2;
+constexpr int CLAIM_PERIOD = ADVERT_LIFE + 2;
 
 static const struct group_record no_record;
 
@@ -28,29 +28,6 @@ bool group_ready(const struct domain *d, const struct group *g)
 static bool record_forwards(const struct group_record *record)
 {
 	return record->hold == MCLAG_HOLD_NONE && (record->ready || record->fallback_claimed);
-}
-
-static void gather_split(struct domain *d, struct group *g, struct policy_input *in, bool *verdict)
-{
-	const struct topology *t = &d->topo;
-	bool forwards = false;
-
-	in->rejoining = t->rejoining && t->joining;
-	for_each_bit(slot, t->partition & ~t->idle) {
-		const struct group_record *record = record_of(g, slot);
-		bool connected = t->connected & BIT(slot);
-
-		forwards |= record ? record_forwards(record) : !(t->complete & BIT(slot));
-		if (slot == SELF)
-			continue;
-		in->split_loser |= connected && record && record->split_loser;
-		in->rejoining |= t->rejoining &&
-				 (!connected || (record && record_forwards(record)));
-	}
-	d->keepalive_stale |= forwards != g->partition_forwards;
-	g->partition_forwards = forwards;
-	*verdict = g->split == SPLIT_OTHER_WINS || (g->split == SPLIT_OTHER_FORWARDS && !forwards);
-	in->split_loser |= *verdict;
 }
 
 /*
@@ -80,6 +57,7 @@ static void gather_fallback(struct domain *d, struct group *g, struct policy_inp
 {
 	bool have = g->status.settings.lacp_fallback;
 	const struct topology *t = &d->topo;
+	u64 stands;
 
 	in->fallback_wanted = g->config.lacp_fallback && g->status.no_partner;
 	if (!in->fallback_wanted)
@@ -96,15 +74,16 @@ static void gather_fallback(struct domain *d, struct group *g, struct policy_inp
 	}
 	if (!own_record(g)->fallback_claimed)
 		g->claimed_at = d->now;
-	/* A PE with no session cannot object, nor can a partition that we have yet to hear. */
+	/* A PE with no session cannot object, and the winner of a split goes first. */
+	stands = heartbeats(d, d->view.wins ? CLAIM_PERIOD : 2 * CLAIM_PERIOD);
 	in->fallback_confirmed = have || (t->partition == t->connected && !t->resyncing &&
-				     due(d, &g->timer, MAX(g->claimed_at, d->partition_changed_at) +
-						       heartbeats(d, CLAIM_PERIOD)));
+		due(d, &g->timer, MAX(g->claimed_at, d->partition_changed_at) + stands));
 }
 
 static void change_hold(struct domain *d, struct group *g, const struct policy_output *out)
 {
-	bool planned = out->hold == MCLAG_HOLD_DRAIN || out->hold == MCLAG_HOLD_STANDBY;
+	bool planned = out->hold == MCLAG_HOLD_DRAIN || out->hold == MCLAG_HOLD_STANDBY ||
+		       (out->hold == MCLAG_HOLD_MISMATCH && !d->bridge_fault[0]);
 
 	g->hold_why = out->why;
 	if (out->hold == g->hold)
@@ -142,23 +121,25 @@ static void choose_reach(const struct domain *d, const struct group *g, const st
 
 static bool settings_equal(const struct group_settings *a, const struct group_settings *b)
 {
-	return a->hold == b->hold && a->hop_limit == b->hop_limit &&
-	       !memcmp(a->reach, b->reach, sizeof(a->reach)) &&
+	return a->hold == b->hold && a->firm == b->firm && a->watch_vlans == b->watch_vlans &&
+	       a->hop_limit == b->hop_limit && !memcmp(a->reach, b->reach, sizeof(a->reach)) &&
 	       a->lacp_fallback == b->lacp_fallback && a->pass_floods == b->pass_floods &&
 	       a->yield_floods == b->yield_floods;
 }
 
-static void tell_module(struct domain *d, struct group *g, const struct reach *reach, bool fallback)
+/* @want has the settings that are not decided here. */
+static void tell_module(struct domain *d, struct group *g, const struct reach *reach,
+			struct group_settings want)
 {
-	struct group_settings want = g->status.settings;
-
-	if (want.hold == MCLAG_HOLD_WATCHDOG || due(d, &g->timer, g->hold_at))
+	if (due(d, &g->timer, g->hold_at)) {
 		want.hold = g->hold;
-	want.lacp_fallback = fallback;
+		want.firm = d->bridge_fault[0] || (g->hold == MCLAG_HOLD_DRAIN && d->drain_forced);
+	}
+	g->status.waived &= want.hold != MCLAG_HOLD_NONE && !want.firm;
+	if (want.hold != MCLAG_HOLD_NONE && !g->status.waived)
+		g->status.in_service = 0;
 	choose_reach(d, g, reach, &want);
 	notice_update(d, g, &want);
-	if (want.hold != MCLAG_HOLD_NONE)
-		g->status.in_service = 0;
 	if (settings_equal(&want, &g->status.settings))
 		return;
 	g->status.settings = want;
@@ -180,6 +161,8 @@ static void decide(struct domain *d, struct group *g, struct group_record *recor
 {
 	const struct topology *t = &d->topo;
 	struct reach reach = reach_find(d, g);
+	struct group_settings want = g->status.settings;
+	bool watch_vlans = vlans_compare(d, g, reach.within);
 	struct policy_output out;
 	struct policy_input in = {
 		.hold = g->hold,
@@ -192,13 +175,14 @@ static void decide(struct domain *d, struct group *g, struct group_record *recor
 		.group_mismatch = mismatch_of_group(d, g, reach.ready),
 		.booting = t->booting,
 		.resyncing = t->resyncing,
+		.split_loser = g->status.standing & MCLAG_STANDING_LOSES_SPLIT,
+		.rejoining = t->rejoining,
 		.standby = g->config.standby,
 		.requested = true,
 		.served_elsewhere = g->config.standby && is_served_elsewhere(d, g, &reach),
 		.restart_grace = t->restart_grace,
 	};
 
-	gather_split(d, g, &in, &record->split_loser);
 	gather_fallback(d, g, &in);
 	/* A request can be served if the policy would release the members for one. */
 	in.requested = relay_serve(d, g, !d->drained && group_ready(d, g) &&
@@ -206,7 +190,9 @@ static void decide(struct domain *d, struct group *g, struct group_record *recor
 	out = policy_decide(&in);
 
 	change_hold(d, g, &out);
-	tell_module(d, g, &reach, out.fallback);
+	want.lacp_fallback = out.fallback;
+	want.watch_vlans = watch_vlans || (want.watch_vlans && t->resyncing);
+	tell_module(d, g, &reach, want);
 	if (g->status.in_service || due(d, &g->timer, g->waking_until))
 		g->waking_until = 0;
 	relay_originate(d, g, g->links && is_isolated(d, g), reach.ready & t->connected);
@@ -215,12 +201,15 @@ static void decide(struct domain *d, struct group *g, struct group_record *recor
 	record->standby = g->config.standby;
 	record->unrequested = in.standby && !in.requested && g->hold == MCLAG_HOLD_NONE;
 	record->ready = group_ready(d, g);
+	record->lacks_vlan = g->lacks_vlan;
+	record->retagged = g->retagged;
 	record->fallback_claimed = out.fallback_claimed;
 	record->fallback = out.fallback;
 	record->in_service = group_in_service(g);
 	record->hold = g->hold;
 	record->n_paths = g->config.n_paths;
 	memcpy(record->path, g->config.path, sizeof(record->path));
+	memcpy(record->fault, g->status.fault, sizeof(record->fault));
 	record->bond = g->status.bond;
 }
 
@@ -231,8 +220,6 @@ void group_decide(struct domain *d, struct group *g)
 	if (g->status.exists) {
 		decide(d, g, &record);
 	} else {
-		d->keepalive_stale |= g->partition_forwards;
-		g->partition_forwards = false;
 		g->hold = MCLAG_HOLD_NONE;
 		relay_serve(d, g, false);
 		relay_originate(d, g, false, 0);

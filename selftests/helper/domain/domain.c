@@ -14,7 +14,7 @@ struct domain *domain_new(struct iccp *iccp, u64 incarnation)
 	d->in_domain = BIT(SELF);
 	d->relay_seq = FIRST_RELAY_SEQ;
 	d->booting = true;
-	d->resync_due = true;
+	d->resyncing = true;
 	STAILQ_INIT(&d->dirty);
 	return d;
 }
@@ -65,14 +65,6 @@ bool domain_receive(struct domain *d, u32 id, enum msg_kind kind, struct reader 
 	}
 }
 
-bool domain_receive_backup(struct domain *d, u32 id, struct reader msg, u64 now)
-{
-	struct peer *peer = peer_find(d, id);
-
-	d->now = now;
-	return !peer || !peer->config.backup_address.s_addr || split_receive(d, peer, msg);
-}
-
 void domain_bridge_fault(struct domain *d, const char *why)
 {
 	if (!strncmp(d->bridge_fault, why, sizeof(d->bridge_fault) - 1))
@@ -81,27 +73,37 @@ void domain_bridge_fault(struct domain *d, const char *why)
 	touch_everything(d);
 }
 
-static void set_drained(struct domain *d, bool drained)
+static void set_drained(struct domain *d, bool drained, bool forced)
 {
 	if (drained != d->drained)
 		log_event(drained ? "draining" : "undraining");
 	d->drained = drained;
+	d->drain_forced = forced;
 	touch_everything(d);
+}
+
+/* The module knows the other PEs' legs as they are now, and we know which are in reach. */
+static bool is_last_leg(const struct domain *d, const struct group *g)
+{
+	struct reach reach = reach_find(d, g);
+
+	if ((g->hold != MCLAG_HOLD_NONE && !g->status.waived) || !group_ready(d, g))
+		return false;
+	return g->status.standing & MCLAG_STANDING_LAST_LEG || (!reach.ready && !reach.unknown);
 }
 
 u32 domain_drain(struct domain *d, bool force)
 {
 	for_each_group(g, d)
-		if (!force && !d->drained && g->hold == MCLAG_HOLD_NONE && group_ready(d, g) &&
-		    !reach_find(d, g).ready)
+		if (!force && is_last_leg(d, g))
 			return g->id;
-	set_drained(d, true);
+	set_drained(d, true, force || d->drain_forced);
 	return 0;
 }
 
 void domain_undrain(struct domain *d)
 {
-	set_drained(d, false);
+	set_drained(d, false, false);
 }
 
 static void run_group_timers(struct domain *d)
@@ -119,11 +121,9 @@ static void discount_stall(struct domain *d)
 {
 	u64 late = d->now - MIN(d->now, d->next);
 
-	for_each_peer(peer, d) {
-		peer->keepalive.heard = MIN(peer->keepalive.heard + late, d->now);
+	for_each_icl(peer, d)
 		if (peer->liveness_heard != NEVER)
 			peer->liveness_heard = MIN(peer->liveness_heard + late, d->now);
-	}
 }
 
 /* Topology, then groups, then sending. A step may undo an earlier one, which then repeats. */
@@ -132,7 +132,6 @@ u64 domain_run(struct domain *d, u64 now)
 	d->now = now;
 	discount_stall(d);
 	d->next = NEVER;
-	split_expire(d);
 	run_group_timers(d);
 	d->stale |= now >= d->topo_timer;
 	do {
@@ -145,7 +144,6 @@ u64 domain_run(struct domain *d, u64 now)
 		for_each_icl(peer, d)
 			peer_run(d, (int)(peer - d->peers));
 	} while (d->stale || !STAILQ_EMPTY(&d->dirty));
-	split_send(d);
 	d->next = MAX(now, MIN(d->next, MIN(d->topo_timer, d->group_timer)));
 	return d->next;
 }

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Every decision that mclagd takes. This layer has no socket and no clock: it
- * talks to peers through iccp.h and to the module through module_set_*(), and
- * the simulation supplies both.
+ * Every decision that mclagd takes. Who lives, which ICLs are open and who wins a
+ * split are the module's. This layer has no socket and no clock: it talks to peers
+ * through iccp.h and to the module through module_set_*(), and the simulation
+ * supplies both.
  *
  * Feed it inputs, then call domain_run(), and again by the time that returns.
  * Before the first run, give it the config and the status of every ICL and group
@@ -13,6 +14,7 @@
 
 #include "common/log.h"
 #include "domain/peer.h"
+#include "domain/view.h"
 
 /* Other layers may read all of this. They write only the "dev" of a peer or a group. */
 struct domain {
@@ -22,6 +24,7 @@ struct domain {
 	u64 next;			/* when to run again */
 	bool started;			/* the first run has looked at every group */
 	bool drained;
+	bool drain_forced;		/* it does not yield to the last leg */
 	char bridge_fault[TEXT_SIZE];
 
 	struct peer peers[MAX_PEERS];
@@ -39,26 +42,17 @@ struct domain {
 	u64 conflict_at;
 
 	/* node.c */
+	struct view view;
 	struct topology topo;
 	bool stale;			/* @topo must be worked out again, ... */
 	u64 topo_timer;			/* ... as it must at this time */
 	u64 partition_changed_at;
 	bool booting;
 	bool resyncing;			/* holds and reach stand until the peers are heard */
-	bool resync_due;
 	u64 resync_began;
 	u64 grace_until;
 
-	u64 tree_digest;		/* tree.c: 0 while the tree needs no change */
 	u16 relay_seq;			/* relay.c */
-
-	/* split.c */
-	bool split;
-	bool split_neighbour;		/* a peer with an ICL is in another partition */
-	bool keepalive_stale;
-	u64 keepalive_at;
-	size_t keepalive_len;
-	u8 keepalive[BACKUP_MAX];
 };
 
 /* @incarnation tells this process from earlier ones, and should be larger: pass wall_ms(). */
@@ -69,16 +63,16 @@ void domain_free(struct domain *d);
 
 /* Copies what it needs. The node's id must not change. */
 void domain_configure(struct domain *d, const struct config *config);
+void domain_view(struct domain *d, const struct view *view);
 void domain_link_status(struct domain *d, u32 id, const struct link_status *status);
 void domain_session(struct domain *d, u32 id, bool up);
 
 /* Create a group with MCLAG_HOLD_BOOT: the domain releases it. */
 void domain_group_status(struct domain *d, u32 id, const struct group_status *status);
 
-/* These two return false for a malformed message, which changes nothing. */
+/* Returns false for a malformed message, which changes nothing. */
 [[nodiscard]] bool domain_receive(struct domain *d, u32 id, enum msg_kind kind, struct reader msg,
 				  u64 now);
-[[nodiscard]] bool domain_receive_backup(struct domain *d, u32 id, struct reader msg, u64 now);
 
 /* Valid until the session goes down. Awaited only from peers on the tree. */
 void domain_macs_synced(struct domain *d, u32 id);
@@ -99,7 +93,6 @@ void module_set_icl(struct domain *d, struct peer *peer);
 
 /* node.c */
 void node_update(struct domain *d);
-bool domain_is_split(const struct domain *d);
 
 /* True if "mclagctl wait" may return; if not, @why says what it waits for. */
 bool domain_ready(const struct domain *d, char why[TEXT_SIZE]);

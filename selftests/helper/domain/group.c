@@ -117,12 +117,7 @@ void domain_group_status(struct domain *d, u32 id, const struct group_status *st
 	if (appeared && !d->started) {
 		d->booting &= hold == MCLAG_HOLD_BOOT;
 		d->drained |= hold == MCLAG_HOLD_DRAIN;
-	}
-	/* The watchdog assumed a split while we were away. Hear the peers before undoing that. */
-	if (status->exists && hold == MCLAG_HOLD_WATCHDOG) {
-		g->hold = MCLAG_HOLD_SPLIT;
-		d->resync_due = true;
-		d->stale = true;
+		d->drain_forced |= hold == MCLAG_HOLD_DRAIN && status->settings.firm;
 	}
 	group_touch(d, g);
 }

@@ -7,10 +7,10 @@
 
 #include "domain/relay.h"
 
-constexpr int TEXT_SIZE = 96;
-
 struct group_settings {
-	u32 hold;			/* enum mclag_hold */
+	u32 hold;			/* enum mclag_hold, as asked for */
+	bool firm;			/* it does not yield when nobody else serves */
+	bool watch_vlans;
 	u32 hop_limit;
 	bool reach[MAX_ICLS];		/* in the order of group_config.path */
 	bool lacp_fallback;
@@ -26,7 +26,10 @@ struct group_status {
 	bool no_partner;		/* a member, held or not, has carrier and no LACP */
 	u32 icl_state;			/* enum mclag_state */
 	u32 selected_peer;		/* the id of the PE that it redirects to, or 0 */
+	u32 standing;			/* enum mclag_standing */
+	bool waived;			/* the hold has yielded */
 	struct bond_facts bond;
+	struct vlans refused;		/* while watched: what the CE sent in vain */
 	char fault[TEXT_SIZE];
 	struct group_settings settings;
 };
@@ -59,12 +62,6 @@ struct notice {
 	bool ack_due;
 };
 
-enum split_role {
-	SPLIT_NONE,
-	SPLIT_OTHER_FORWARDS,		/* another partition forwards the group, ... */
-	SPLIT_OTHER_WINS,		/* ... and keeps it even if ours does too */
-};
-
 /* Exists while any PE has the group, or something about it is still to be sent. */
 struct group {
 	RB_ENTRY(group) entry;
@@ -83,8 +80,11 @@ struct group {
 	u64 hold_at;			/* when the module's follows */
 	u64 waking_until;		/* a released member is expected in service */
 	u64 claimed_at;			/* the LACP fallback */
-	bool partition_forwards;
-	enum split_role split;		/* written by split.c */
+
+	/* vlans.c */
+	bool lacks_vlan;
+	bool retagged;
+	u32 agreed_tagging;		/* a digest of ours, when it last agreed with the others' */
 
 	/* relay.c */
 	struct origination own;
@@ -127,7 +127,7 @@ static inline const struct group_record *record_of(const struct group *g, int sl
 
 static inline u32 group_in_service(const struct group *g)
 {
-	return g->hold == MCLAG_HOLD_NONE ? g->status.in_service : 0;
+	return g->hold == MCLAG_HOLD_NONE || g->status.waived ? g->status.in_service : 0;
 }
 
 /* group.c */
@@ -144,6 +144,10 @@ void groups_run(struct domain *d);
 /* decide.c */
 bool group_ready(const struct domain *d, const struct group *g);
 void group_decide(struct domain *d, struct group *g);
+
+/* vlans.c */
+bool tagging_conflicts(const struct bond_facts *a, const struct bond_facts *b);
+[[nodiscard]] bool vlans_compare(const struct domain *d, struct group *g, u32 others);
 
 /* reach.c */
 struct reach reach_find(const struct domain *d, const struct group *g);

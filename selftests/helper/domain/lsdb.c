@@ -6,10 +6,12 @@
  */
 #include "domain/domain.h"
 
-constexpr int RECORD_MAX = 160;
+constexpr int RECORD_HEADER = 24;
 constexpr int CONFLICT_PAUSE_MS = 1000;
 constexpr int CONFLICT_MEMORY_MS = 5000;
 constexpr int CONFLICTS_OF_DUPLICATE = 3;
+
+static_assert(RECORD_HEADER + RECORD_BODY_MAX + sizeof(u32) <= MSG_MAX);
 
 /* Origin 0 ends the initial sync, and group 0 is the node record. */
 struct record {
@@ -130,14 +132,12 @@ static void issue_group(struct domain *d, struct group *g, const struct group_re
 	flood(d, NO_LINK, g, SELF);
 }
 
-/* Returns whether anything changed. */
-bool lsdb_publish_node(struct domain *d, const struct node_record *node)
+void lsdb_publish_node(struct domain *d, const struct node_record *node)
 {
 	if (d->pes[SELF].known && nodes_equal(node, &d->pes[SELF].node))
-		return false;
+		return;
 	d->pes[SELF].node = *node;
 	issue_node(d);
-	return true;
 }
 
 /* A change leaves the group dirty. */
@@ -174,24 +174,26 @@ static void put_record(struct domain *d, int l, struct writer *w, const struct g
 {
 	const struct pe *pe = &d->pes[slot];
 	const struct version *version;
-	size_t body;
+	u8 octets[RECORD_BODY_MAX];
+	struct writer body = WRITER(octets);
 
 	if (g ? !g->stored[slot] : !pe->known)
 		return;
+	if (g)
+		group_record_put(&body, &g->stored[slot]->record);
+	else
+		node_put(&body, &pe->node);
+
+	/* Room stays for the end of the sync. */
+	if (w->size - w->len < RECORD_HEADER + body.len + sizeof(u32))
+		send_batch(d, l, w);
 	version = g ? &g->stored[slot]->version : &pe->version;
 	put_u32(w, pe->node.id);
 	put_u16(w, g ? g->id : 0);
 	put_u64(w, version->incarnation);
 	put_u64(w, version->serial);
-	put_u8(w, 0);
-	body = w->len;
-	if (g)
-		group_record_put(w, &g->stored[slot]->record);
-	else
-		node_put(w, &pe->node);
-	w->data[body - 1] = w->len - body;
-	if (w->size - w->len < RECORD_MAX)
-		send_batch(d, l, w);
+	put_u16(w, body.len);
+	put_bytes(w, octets, body.len);
 }
 
 /* Node records are few and urgent, and never wait for room. */
@@ -230,7 +232,7 @@ static bool get_record(struct reader *msg, struct record *record)
 	record->group_id = get_u16(msg);
 	record->version.incarnation = get_u64(msg);
 	record->version.serial = get_u64(msg);
-	body = get_part(msg, get_u8(msg));
+	body = get_part(msg, get_u16(msg));
 	record->node.id = record->origin;
 	if (record->group_id)
 		group_record_get(&body, &record->group);

@@ -5,13 +5,14 @@
 
 #include "common/bits.h"
 #include "common/config.h"
-#include "common/wire.h"
+#include "common/vlans.h"
 
 /* Each known PE has a slot, with room for some that have left. A set of PEs is a bit mask. */
 constexpr int SLOTS = 2 * MAX_PES;
 enum { NO_SLOT = -1, SELF };
 
-constexpr int VLANS_SIZE = 48;
+constexpr int TEXT_SIZE = 96;
+constexpr int RECORD_BODY_MAX = 128 + MAX_ICLS * VLANS_WIRE_MAX;
 
 struct version {
 	u64 incarnation;		/* of the mclagd process that wrote the record */
@@ -25,6 +26,7 @@ struct node_link {
 	bool blocked;
 	bool session;
 	bool peer_idle;			/* with no session: its heartbeats show no member */
+	struct vlans vlans;
 };
 
 /* What a PE says of itself. */
@@ -35,15 +37,10 @@ struct node_record {
 	u8 system_mac[ETH_ALEN];
 	u8 hop_limit;
 	u32 liveness_interval;
-	u16 heartbeat;			/* 0 if it has not said */
 	u32 n_groups;
-	u32 links_version;		/* counts changes to @links */
-	u64 tree_digest;		/* of the records on which it would change the tree */
 	bool settled;			/* has caught up with its neighbours */
 	bool ineligible;		/* to serve any group: drained, or misconfigured */
-	bool drained;
 	bool duplicate;			/* another PE uses its id */
-	bool split;			/* hears another partition on a backup path */
 	u8 n_links;
 	struct node_link links[MAX_ICLS];
 };
@@ -56,9 +53,9 @@ struct bond_facts {
 	u8 partner_system[ETH_ALEN];	/* zero if no member, held or not, hears LACP */
 	u16 partner_key;
 	u32 mtu;
-	u32 vlan_count;
-	u32 vlan_digest;
-	char vlans[VLANS_SIZE];
+	u16 pvid;
+	struct vlans vlans;
+	struct vlans untagged;
 };
 
 /* What a PE says of one of its groups. */
@@ -67,13 +64,15 @@ struct group_record {
 	bool standby;
 	bool unrequested;		/* a standby that is in service with no request */
 	bool ready;			/* has a member that works, or would if released */
-	bool split_loser;		/* its backup path shows that this partition must hold */
+	bool lacks_vlan;		/* that another PE has, and in which the CE has sent to it */
+	bool retagged;			/* since its tagging last agreed with the others' */
 	bool fallback_claimed;
 	bool fallback;
 	u8 in_service;
 	u8 hold;			/* enum mclag_hold */
 	u8 n_paths;
 	u32 path[MAX_ICLS];
+	char fault[TEXT_SIZE];		/* the module's */
 	struct bond_facts bond;
 };
 
@@ -86,6 +85,7 @@ struct pe {
 	struct node_record node;	/* only the id, until @known; id 0 is a free slot */
 	struct version version;
 	bool known;
+	bool drained;			/* when its module was last heard */
 	u32 n_records;			/* of groups that exist */
 	u64 heard;
 };
@@ -95,7 +95,8 @@ struct topology {
 	u32 connected;			/* joined to us by sessions: their records are current */
 	u32 partition;			/* those, and their neighbours over live ICLs */
 	u32 reachable;			/* those, and the PEs that their last records lead to */
-	u32 joining;			/* outside @partition, but their keepalives list this PE */
+	u32 joining;			/* not connected yet, though their modules are joined */
+	u32 hidden;			/* not 0 if ICLs that no record shows join more PEs */
 	u32 idle;			/* not connected, and known to have no member in service */
 	u32 complete;			/* all their group records are here */
 	u32 ineligible;
@@ -114,7 +115,7 @@ struct group;
 /* lsdb.c */
 int pe_find(const struct domain *d, u32 id);
 int pe_get(struct domain *d, u32 id);
-bool lsdb_publish_node(struct domain *d, const struct node_record *node);
+void lsdb_publish_node(struct domain *d, const struct node_record *node);
 void lsdb_publish_group(struct domain *d, struct group *g, const struct group_record *record);
 void lsdb_session(struct domain *d, int l);
 [[nodiscard]] bool lsdb_receive(struct domain *d, int l, struct reader msg);
@@ -132,7 +133,6 @@ bool group_records_equal(const struct group_record *a, const struct group_record
 
 /* topology.c */
 const struct node_link *node_link_to(const struct node_record *node, u32 peer);
-void topology_find_partition(struct domain *d, struct topology *t);
-void topology_find_paths(const struct domain *d, struct topology *t, u32 cut_off);
+void topology_find(struct domain *d, struct topology *t);
 
 #endif

@@ -5,6 +5,7 @@
 enum difference {
 	DIFF_MODE,
 	DIFF_VLANS,
+	DIFF_TAGGING,
 	DIFF_MTU,
 	DIFF_PARTNER,
 	DIFF_PORTS,
@@ -16,7 +17,8 @@ static const struct {
 	const char *why;
 } differences[DIFFS] = {
 	[DIFF_MODE] = { "bond-mode", "the bond is static, and another PE's speaks LACP" },
-	[DIFF_VLANS] = { "vlans", "the bond's VLANs differ from another PE's" },
+	[DIFF_VLANS] = { "vlans", "the CE uses a VLAN that the bond or an ICL lacks" },
+	[DIFF_TAGGING] = { "tagging", "the bond's PVID or tagging differs from another PE's" },
 	[DIFF_MTU] = { "mtu", "the bond's MTU differs from another PE's" },
 	[DIFF_PARTNER] = { "lacp-partner", "another PE's members lead to a different CE" },
 	[DIFF_PORTS] = { "lacp-port", "another PE's id gives the same LACP port numbers" },
@@ -36,8 +38,10 @@ static u32 compare(const struct domain *d, const struct group *g, int slot)
 		return 0;
 	if (a->lacp != b->lacp)
 		set |= BIT(DIFF_MODE);
-	if (a->vlan_count != b->vlan_count || a->vlan_digest != b->vlan_digest)
+	if (!vlans_equal(&a->vlans, &b->vlans))
 		set |= BIT(DIFF_VLANS);
+	if (tagging_conflicts(a, b))
+		set |= BIT(DIFF_TAGGING);
 	if (a->mtu != b->mtu)
 		set |= BIT(DIFF_MTU);
 	if (bond_has_partner(a) && bond_has_partner(b) &&
@@ -60,10 +64,14 @@ static bool is_better(const struct domain *d, const struct group *g, int slot)
 		return false;
 	if (bond_has_partner(a) != bond_has_partner(b))
 		return bond_has_partner(b);
-	if (a->vlan_count != b->vlan_count)
-		return b->vlan_count > a->vlan_count;
+	if (g->lacks_vlan != theirs->lacks_vlan)
+		return g->lacks_vlan;
+	if (!*g->status.fault != !*theirs->fault)
+		return *g->status.fault;
 	if (a->mtu != b->mtu)
 		return b->mtu > a->mtu;
+	if (g->retagged != theirs->retagged)
+		return g->retagged;
 	return (theirs->in_service && !group_in_service(g)) || outranks_us(d, slot);
 }
 
@@ -73,8 +81,9 @@ const char *mismatch_of_group(const struct domain *d, const struct group *g, u32
 	if (g->hold != MCLAG_HOLD_MISMATCH)
 		others &= d->topo.connected;
 	for_each_bit(slot, others) {
-		u32 set = compare(d, g, slot);
+		u32 set = compare(d, g, slot) & ~BIT(DIFF_VLANS);
 
+		set |= g->lacks_vlan ? BIT(DIFF_VLANS) : 0;
 		if (!bond_has_partner(&record_of(g, slot)->bond))
 			set &= ~BIT(DIFF_MODE);
 		if (set && is_better(d, g, slot))
@@ -126,15 +135,20 @@ static const char *number_text(char text[TEXT_SIZE], u32 number)
 }
 
 static const char *bond_text(char text[TEXT_SIZE], enum difference diff,
-			     const struct bond_facts *bond, u32 id)
+			     const struct bond_facts *bond, const struct bond_facts *other, u32 id)
 {
+	char list[TEXT_SIZE - sizeof("PVID 65535, untagged ")];
 	size_t len;
 
 	switch (diff) {
 	case DIFF_MODE:
 		return bond->lacp ? "802.3ad" : "balance-xor";
 	case DIFF_VLANS:
-		return bond->vlans;
+		return vlans_text(text, TEXT_SIZE, &bond->vlans, &other->vlans);
+	case DIFF_TAGGING:
+		snprintf(text, TEXT_SIZE, "PVID %u, untagged %s", bond->pvid,
+			 vlans_text(list, sizeof(list), &bond->untagged, &other->untagged));
+		return text;
 	case DIFF_MTU:
 		return number_text(text, bond->mtu);
 	case DIFF_PARTNER:
@@ -144,6 +158,13 @@ static const char *bond_text(char text[TEXT_SIZE], enum difference diff,
 	default:
 		return number_text(text, id);
 	}
+}
+
+static void emit_fault(struct report *r, const char *local, const char *remote, bool has_bond)
+{
+	r->m.loses = has_bond;
+	emit(r, "fault", local, remote, false);
+	r->m.loses = false;
 }
 
 static void report_pair(const struct domain *d, const struct group *g, int slot, struct report *r)
@@ -159,6 +180,8 @@ static void report_pair(const struct domain *d, const struct group *g, int slot,
 		emit(r, "group", "missing", "present", false);
 	if (!theirs)
 		return;
+	if (*theirs->fault)
+		emit_fault(r, "", theirs->fault, theirs->bond.present);
 
 	differing = compare(d, g, slot);
 	shown = differing;
@@ -168,8 +191,8 @@ static void report_pair(const struct domain *d, const struct group *g, int slot,
 		shown |= BIT(DIFF_PARTNER);
 	for_each_bit(diff, shown)
 		emit_if(r, differing & BIT(diff), differences[diff].kind,
-			bond_text(local, diff, &g->status.bond, d->config.id),
-			bond_text(remote, diff, &theirs->bond, r->m.peer),
+			bond_text(local, diff, &g->status.bond, &theirs->bond, d->config.id),
+			bond_text(remote, diff, &theirs->bond, &g->status.bond, r->m.peer),
 			g->hold == MCLAG_HOLD_MISMATCH || theirs->hold == MCLAG_HOLD_MISMATCH);
 }
 
@@ -178,7 +201,7 @@ static void report_group(const struct domain *d, const struct group *g, struct r
 	r->m.group = g->id;
 	r->m.peer = 0;
 	if (g->status.fault[0])
-		emit(r, "fault", g->status.fault, "", false);
+		emit_fault(r, g->status.fault, "", g->status.bond.present);
 	if (g->status.bond.partners_differ)
 		emit(r, "lacp-partner", "the members lead to different CEs", "", false);
 	for_each_bit(slot, d->topo.reachable & ~BIT(SELF))
@@ -212,9 +235,13 @@ static void report_node(const struct domain *d, int slot, struct report *r)
 		mac_text(local, ours->system_mac), mac_text(remote, theirs->system_mac), false);
 	emit_if(r, ours->hop_limit != theirs->hop_limit, "hop-limit",
 		number_text(local, ours->hop_limit), number_text(remote, theirs->hop_limit), false);
-	if (near && far)
-		emit_if(r, near->encap != far->encap, "encap", encap_names[near->encap],
-			encap_names[far->encap], false);
+	if (!near || !far)
+		return;
+	emit_if(r, near->encap != far->encap, "encap", encap_names[near->encap],
+		encap_names[far->encap], false);
+	emit_if(r, near->alive && far->alive && !vlans_equal(&near->vlans, &far->vlans),
+		"icl-vlans", vlans_text(local, TEXT_SIZE, &near->vlans, &far->vlans),
+		vlans_text(remote, TEXT_SIZE, &far->vlans, &near->vlans), false);
 }
 
 void mismatch_list(const struct domain *d, enum mismatch_scope scope, mismatch_fn *fn, void *ctx)

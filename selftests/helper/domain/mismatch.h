@@ -12,6 +12,7 @@ struct mismatch {
 	char remote[TEXT_SIZE];
 	bool differs;
 	bool held;			/* members are held for it, here or there */
+	bool loses;			/* frames, which no hold can prevent */
 };
 
 enum mismatch_scope {

@@ -34,7 +34,7 @@ static struct progress find_progress(const struct domain *d)
 	return p;
 }
 
-static bool publish_node(struct domain *d)
+static void publish_node(struct domain *d)
 {
 	struct node_record node = d->pes[SELF].node;
 	struct progress p = find_progress(d);
@@ -47,26 +47,23 @@ static bool publish_node(struct domain *d)
 			.peer = peer->config.id,
 			.encap = peer->config.encap,
 			.alive = peer->status.alive,
-			.blocked = peer->blocked,
+			.blocked = peer->status.blocked,
 			.session = p.synced & BIT(l),
 			.peer_idle = peer->status.alive && !((p.synced | p.forwarding) & BIT(l)),
+			.vlans = peer->status.vlans,
 		};
 	}
-	node.links_version += !nodes_equal(&node, &d->pes[SELF].node);
 	node.priority = d->config.priority;
 	memcpy(node.name, d->config.name, sizeof(node.name));
 	memcpy(node.system_mac, d->config.system_mac, ETH_ALEN);
 	node.hop_limit = d->config.hop_limit;
 	node.liveness_interval = d->config.liveness_interval;
-	node.heartbeat = d->config.heartbeat;
 	node.n_groups = d->pes[SELF].n_records;
-	node.tree_digest = d->tree_digest;
-	node.settled = !d->tree_digest && !(p.expected & ~p.synced) && !p.awaiting_macs;
+	node.settled = d->view.decided && !(p.expected & ~p.synced) && !p.awaiting_macs;
 	node.ineligible = d->drained || d->bridge_fault[0] || mismatch_of_pe(d);
-	node.drained = d->drained;
+	d->pes[SELF].drained = d->drained;
 	node.duplicate = lsdb_id_is_duplicate(d);
-	node.split = d->split;
-	return lsdb_publish_node(d, &node);
+	lsdb_publish_node(d, &node);
 }
 
 static bool all_settled(const struct domain *d, const struct topology *t)
@@ -100,13 +97,9 @@ static void update_phases(struct domain *d, struct topology *t)
 	struct progress p = find_progress(d);
 	const char *why;
 
-	if (d->resync_due) {
-		d->resync_due = false;
-		d->resyncing = true;
-		d->resync_began = d->now;
-	}
+	d->resync_began = d->resync_began ?: d->now;
 	/* It lasts at least until another partition would have been heard. */
-	if (d->resyncing && resync_age_is(d, heartbeats(d, BACKUP_MISSES)) &&
+	if (d->resyncing && resync_age_is(d, heartbeats(d, ADVERT_LIFE)) &&
 	    (!(p.expected & ~p.synced) || resync_age_is(d, d->config.boot_timeout))) {
 		d->resyncing = false;
 		d->grace_until = d->booting ? 0 : d->now + d->config.revert_hold;
@@ -116,7 +109,7 @@ static void update_phases(struct domain *d, struct topology *t)
 		d->booting = false;
 		log_event("boot is over: %s", why);
 	}
-	if (t->partition != d->topo.partition)
+	if (t->partition != d->topo.partition || t->joining & ~d->topo.joining)
 		d->partition_changed_at = d->now;
 
 	t->booting = d->booting;
@@ -128,34 +121,35 @@ static void update_phases(struct domain *d, struct topology *t)
 
 void node_update(struct domain *d)
 {
-	struct topology t;
+	struct topology t = {};
 
 	d->topo_timer = NEVER;
 	lsdb_defend_id(d);
-	tree_apply(d);
+	links_set_encap(d);
 	publish_node(d);
-	/* Our own record is one of the inputs. */
-	do {
-		t = (struct topology){};
-		topology_find_partition(d, &t);
-		topology_find_paths(d, &t, split_update(d, &t));
-		tree_update(d, t.connected);
-	} while (publish_node(d));
+	topology_find(d, &t);
 	update_phases(d, &t);
 
 	d->stale = false;
-	d->keepalive_stale = true;
 	if (memcmp(&t, &d->topo, sizeof(t)) != 0)
 		group_touch_all(d);
 	d->topo = t;
 }
 
-bool domain_is_split(const struct domain *d)
+void domain_view(struct domain *d, const struct view *view)
 {
-	for_each_bit(slot, d->topo.connected)
-		if (d->pes[slot].node.split)
-			return true;
-	return false;
+	if (view_is_split(view) != view_is_split(&d->view))
+		log_event(view_is_split(view) ? "the domain is split" :
+						"no other side of a split is heard");
+	for_each_peer(peer, d) {
+		bool alive = view_of(view, peer->config.id).backup_alive;
+
+		if (alive != view_of(&d->view, peer->config.id).backup_alive)
+			log_event("backup path to PE %u: %s", peer->config.id,
+				  alive ? "alive" : "silent");
+	}
+	d->view = *view;
+	d->stale = true;
 }
 
 /* The first reason stands. */
@@ -170,10 +164,10 @@ static void wait_for(char why[TEXT_SIZE], const char *fmt, ...)
 	va_end(args);
 }
 
-/* A differing hop limit loses no frame by itself. */
+/* A differing hop limit loses no frame by itself, and an ICL may carry VLANs of its own. */
 static void wait_for_mismatch(void *why, const struct mismatch *m)
 {
-	if (strcmp(m->kind, "hop-limit") != 0)
+	if (strcmp(m->kind, "hop-limit") != 0 && strcmp(m->kind, "icl-vlans") != 0)
 		wait_for(why, "mismatch in %s: %.60s", m->kind, m->local);
 }
 

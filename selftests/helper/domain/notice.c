@@ -93,7 +93,7 @@ static void tell(struct domain *d, struct group *g, int l, u8 flags)
 
 void notice_update(struct domain *d, struct group *g, struct group_settings *settings)
 {
-	bool isolated = !g->status.in_service || settings->hold != MCLAG_HOLD_NONE;
+	bool isolated = !g->status.in_service;
 	bool redirects = isolated || g->status.icl_state != MCLAG_STATE_STANDBY;
 	int selected = redirects ? link_find(d, g->status.selected_peer) : NO_LINK;
 
@@ -101,7 +101,7 @@ void notice_update(struct domain *d, struct group *g, struct group_settings *set
 	settings->yield_floods = false;
 	for_each_bit(l, g->links) {
 		const struct link_status *status = &d->peers[l].status;
-		bool plain = status->alive && status->settings.encap == MCLAG_ENCAP_NONE;
+		bool plain = status->alive && status->encap == MCLAG_ENCAP_NONE;
 		struct notice *n = &g->notices[l];
 
 		tell(d, g, l, (l == selected ? NOTICE_REDIRECT : 0) |

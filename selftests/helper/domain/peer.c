@@ -52,7 +52,6 @@ static void peer_remove(struct domain *d, struct peer *peer)
 			g->notices[l] = (struct notice){};
 	}
 	iccp_peer_free(peer->iccp);
-	free(peer->keepalive.payload);
 	/* Each group takes itself out of this count when it next runs. */
 	*peer = (struct peer){ .relay_groups = peer->relay_groups };
 }
@@ -70,18 +69,11 @@ static struct peer *peer_add(struct domain *d, const struct peer_config *config)
 
 void peers_configure(struct domain *d, const struct config *config)
 {
-	/* A peer that gains or loses its ICL moves to another entry. That must not end a split. */
-	struct keepalive keepalives[MAX_PES] = {};
-
 	for_each_peer(peer, d) {
 		u32 i = 0;
 
 		while (i < config->n_peers && config->peers[i].id != peer->config.id)
 			i++;
-		if (i < config->n_peers && config->peers[i].backup_address.s_addr) {
-			keepalives[i] = peer->keepalive;
-			peer->keepalive.payload = nullptr;
-		}
 		if (i == config->n_peers || !*config->peers[i].icl != !*peer->config.icl)
 			peer_remove(d, peer);
 	}
@@ -90,8 +82,6 @@ void peers_configure(struct domain *d, const struct config *config)
 		struct peer *peer = peer_find(d, wanted->id) ?: peer_add(d, wanted);
 
 		peer->config = *wanted;
-		free(peer->keepalive.payload);
-		peer->keepalive = keepalives[i];
 		iccp_peer_configure(peer->iccp, wanted);
 		if (*wanted->icl)
 			pe_get(d, wanted->id);
@@ -131,19 +121,62 @@ void domain_link_status(struct domain *d, u32 id, const struct link_status *stat
 	peer = &d->peers[l];
 	old = peer->status;
 	peer->status = status->exists ? *status : (struct link_status){};
-	/* Once adopted, only the tree opens a link: a report that it is open may be old. */
-	peer->blocked = status->settings.blocked || (old.exists && peer->blocked);
 	d->stale = true;
 
 	if (old.alive != peer->status.alive)
 		log_event("ICL to PE %u: %s", id, old.alive ? "failed" : "alive");
+	if (old.blocked != peer->status.blocked)
+		log_event("ICL to PE %u: %s", id, old.blocked ? "open" : "blocked");
 	if (old.alive && !peer->status.alive)
 		peer_reset(d, l, "the ICL failed");
 	else if (old.alive && (old.peer_flags & ~status->peer_flags & MCLAG_BEAT_DAEMON_UP))
 		peer_reset(d, l, "the peer's helper stopped");
 	if (old.alive != peer->status.alive || old.mark_refused != peer->status.mark_refused ||
-	    old.settings.encap != peer->status.settings.encap)
+	    old.encap != peer->status.encap || !vlans_equal(&old.vlans, &peer->status.vlans))
 		group_touch_all(d);
+}
+
+/* What @peer says of its ICL to us, if we know. */
+static const struct node_link *far_end(const struct domain *d, const struct peer *peer)
+{
+	int slot = pe_find(d, peer->config.id);
+
+	return slot == NO_SLOT ? nullptr : node_link_to(&d->pes[slot].node, d->config.id);
+}
+
+bool link_on_tree(const struct domain *d, const struct peer *peer)
+{
+	const struct node_link *far = far_end(d, peer);
+
+	return peer->status.alive && !peer->status.blocked && far && !far->blocked;
+}
+
+/* Plain frames need both ends to want them. Until the peer is known, nothing changes. */
+u32 link_wanted_encap(const struct domain *d, const struct peer *peer)
+{
+	const struct node_link *far = far_end(d, peer);
+
+	if (peer->status.mark_refused)
+		return MCLAG_ENCAP_NONE;
+	if (peer->config.encap == MCLAG_ENCAP_MARK)
+		return MCLAG_ENCAP_MARK;
+	if (far)
+		return far->encap;
+	return peer->status.exists ? peer->status.encap : peer->config.encap;
+}
+
+void links_set_encap(struct domain *d)
+{
+	for_each_icl(peer, d) {
+		u32 encap = link_wanted_encap(d, peer);
+
+		if (!peer->status.exists || encap == peer->status.encap)
+			continue;
+		log_event("ICL to PE %u: encap %s", peer->config.id, encap_names[encap]);
+		group_touch_all(d);
+		peer->status.encap = encap;
+		module_set_icl(d, peer);
+	}
 }
 
 void domain_session(struct domain *d, u32 id, bool up)
@@ -176,7 +209,7 @@ void peer_run(struct domain *d, int l)
 	peer->reset_why = nullptr;
 
 	/* With encap none, floods wait for the notice. */
-	if (may_send || peer->status.settings.encap == MCLAG_ENCAP_NONE)
+	if (may_send || peer->status.encap == MCLAG_ENCAP_NONE)
 		notice_flush(d, l);
 	if (peer->unsent_nodes || !STAILQ_EMPTY(&peer->unsent) || !peer->sync_sent)
 		lsdb_flush(d, l, may_send);

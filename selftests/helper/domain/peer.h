@@ -13,29 +13,17 @@
 constexpr int MAX_PEERS = MAX_ICLS + MAX_PES - 1;
 constexpr int NO_LINK = -1;
 
-constexpr int BACKUP_MISSES = 6;	/* heartbeat intervals until a backup path is dead */
-
-struct link_settings {
-	bool blocked;
-	bool ring;
-	u32 encap;			/* enum mclag_encap */
-};
+constexpr int ADVERT_LIFE = 6;	/* heartbeat intervals until the module forgets a PE */
 
 /* What the module reports of an ICL. */
 struct link_status {
 	bool exists;
 	bool alive;
+	bool blocked;
 	bool mark_refused;		/* the MTU has no room for encap mark */
 	u32 peer_flags;			/* enum mclag_beat */
-	struct link_settings settings;
-};
-
-/* The last keepalive from a peer's backup address. Written by split.c. */
-struct keepalive {
-	u8 *payload;			/* none while the peer is silent */
-	size_t len;
-	u64 heard;
-	bool split;			/* it shows the peer alive, in another partition */
+	u32 encap;			/* enum mclag_encap; follows our request at once */
+	struct vlans vlans;
 };
 
 /* The ICL's device. Written by daemon/icls.c. */
@@ -49,10 +37,8 @@ struct icl_device {
 struct peer {
 	struct peer_config config;	/* id 0 is a free entry */
 	struct iccp_peer *iccp;
-	struct keepalive keepalive;
 	struct icl_device dev;
-	struct link_status status;	/* its settings follow ours at once */
-	bool blocked;			/* as tree.c has decided and announced */
+	struct link_status status;
 
 	bool session;
 	const char *reset_why;		/* a reset is due */
@@ -102,17 +88,8 @@ void peers_configure(struct domain *d, const struct config *config);
 void peer_defer_state(struct domain *d, int l);
 void peer_reset(struct domain *d, int l, const char *why);
 void peer_run(struct domain *d, int l);
-
-/* tree.c */
-struct link_settings tree_settings(const struct domain *d, const struct peer *peer);
+u32 link_wanted_encap(const struct domain *d, const struct peer *peer);
 bool link_on_tree(const struct domain *d, const struct peer *peer);
-void tree_update(struct domain *d, u32 connected);
-void tree_apply(struct domain *d);
-
-/* split.c */
-[[nodiscard]] bool split_receive(struct domain *d, struct peer *peer, struct reader msg);
-void split_expire(struct domain *d);
-u32 split_update(struct domain *d, struct topology *t);
-void split_send(struct domain *d);
+void links_set_encap(struct domain *d);
 
 #endif

@@ -36,8 +36,8 @@ static bool enter(const struct domain *d, const struct group *g, struct walk *w,
 	}
 	if (!has_path_to(d, record, from))
 		return false;
-	/* Its members may have come back since its last record. */
-	w->unknown |= !((t->connected | t->idle) & BIT(to));
+	/* Its members may have come back since its last record, or its ICLs. */
+	w->unknown |= !(t->connected & BIT(to)) && (t->hidden || !(t->idle & BIT(to)));
 	w->visited |= BIT(to);
 	w->previous[to] = from;
 	return true;

@@ -2,8 +2,6 @@
 /* The bodies of link-state records on the wire. Anything invalid makes the reader bad. */
 #include "domain/domain.h"
 
-constexpr int BODY_MAX = 128;
-
 /* One octet, with the first flag in the lowest bit. */
 #define put_flags(w, ...)	put_bits(w, (const bool[8]) { __VA_ARGS__ })
 #define get_flags(r, ...)	get_bits(r, (bool *const[8]) { __VA_ARGS__ })
@@ -52,14 +50,12 @@ static void get_text(struct reader *r, char *text, size_t size)
 
 void node_put(struct writer *w, const struct node_record *node)
 {
-	put_flags(w, node->settled, node->ineligible, node->drained, node->duplicate, node->split);
+	put_flags(w, node->settled, node->ineligible, node->duplicate);
 	put_u32(w, node->priority);
 	put_bytes(w, node->system_mac, ETH_ALEN);
 	put_u8(w, node->hop_limit);
 	put_u32(w, node->liveness_interval);
 	put_u16(w, node->n_groups);
-	put_u32(w, node->links_version);
-	put_u64(w, node->tree_digest);
 	put_text(w, node->name, sizeof(node->name));
 	put_u8(w, node->n_links);
 	for (int i = 0; i < node->n_links; i++) {
@@ -68,8 +64,8 @@ void node_put(struct writer *w, const struct node_record *node)
 		put_u32(w, link->peer);
 		put_u8(w, link->encap);
 		put_flags(w, link->alive, link->blocked, link->session, link->peer_idle);
+		vlans_put(w, &link->vlans);
 	}
-	put_u16(w, node->heartbeat);
 }
 
 /* @node has its id already. */
@@ -77,15 +73,12 @@ void node_get(struct reader *r, struct node_record *node)
 {
 	u8 n_links;
 
-	get_flags(r, &node->settled, &node->ineligible, &node->drained, &node->duplicate,
-		  &node->split);
+	get_flags(r, &node->settled, &node->ineligible, &node->duplicate);
 	node->priority = get_u32(r);
 	get_bytes(r, node->system_mac, ETH_ALEN);
 	node->hop_limit = get_u8(r);
 	node->liveness_interval = get_u32(r);
 	node->n_groups = get_u16(r);
-	node->links_version = get_u32(r);
-	node->tree_digest = get_u64(r);
 	get_text(r, node->name, sizeof(node->name));
 	n_links = get_at_most(r, MAX_ICLS);
 	for (node->n_links = 0; node->n_links < n_links; node->n_links++) {
@@ -94,9 +87,9 @@ void node_get(struct reader *r, struct node_record *node)
 		link->peer = get_u32(r);
 		link->encap = get_at_most(r, MCLAG_ENCAP_NONE);
 		get_flags(r, &link->alive, &link->blocked, &link->session, &link->peer_idle);
+		vlans_get(r, &link->vlans);
 		r->bad |= !link->peer || link->peer == node->id || node_link_to(node, link->peer);
 	}
-	node->heartbeat = r->left ? get_u16(r) : 0;
 }
 
 void group_record_put(struct writer *w, const struct group_record *record)
@@ -104,7 +97,7 @@ void group_record_put(struct writer *w, const struct group_record *record)
 	const struct bond_facts *bond = &record->bond;
 
 	put_flags(w, record->exists, record->standby, record->unrequested, record->ready,
-		  record->split_loser, record->fallback_claimed, record->fallback);
+		  record->lacks_vlan, record->fallback_claimed, record->fallback, record->retagged);
 	if (!record->exists)
 		return;
 	put_u8(w, record->in_service);
@@ -116,9 +109,10 @@ void group_record_put(struct writer *w, const struct group_record *record)
 	put_bytes(w, bond->partner_system, ETH_ALEN);
 	put_u16(w, bond->partner_key);
 	put_u32(w, bond->mtu);
-	put_u16(w, bond->vlan_count);
-	put_u32(w, bond->vlan_digest);
-	put_text(w, bond->vlans, sizeof(bond->vlans));
+	put_u16(w, bond->pvid);
+	vlans_put(w, &bond->vlans);
+	vlans_put(w, &bond->untagged);
+	put_text(w, record->fault, sizeof(record->fault));
 }
 
 void group_record_get(struct reader *r, struct group_record *record)
@@ -126,11 +120,12 @@ void group_record_get(struct reader *r, struct group_record *record)
 	struct bond_facts *bond = &record->bond;
 
 	get_flags(r, &record->exists, &record->standby, &record->unrequested, &record->ready,
-		  &record->split_loser, &record->fallback_claimed, &record->fallback);
+		  &record->lacks_vlan, &record->fallback_claimed, &record->fallback,
+		  &record->retagged);
 	if (!record->exists)
 		return;
 	record->in_service = get_u8(r);
-	record->hold = get_at_most(r, MCLAG_HOLD_WATCHDOG);
+	record->hold = get_at_most(r, MCLAG_HOLD_MISMATCH);
 	record->n_paths = get_at_most(r, MAX_ICLS);
 	for (int i = 0; i < record->n_paths; i++)
 		record->path[i] = get_u32(r);
@@ -138,9 +133,10 @@ void group_record_get(struct reader *r, struct group_record *record)
 	get_bytes(r, bond->partner_system, ETH_ALEN);
 	bond->partner_key = get_u16(r);
 	bond->mtu = get_u32(r);
-	bond->vlan_count = get_u16(r);
-	bond->vlan_digest = get_u32(r);
-	get_text(r, bond->vlans, sizeof(bond->vlans));
+	bond->pvid = get_u16(r);
+	vlans_get(r, &bond->vlans);
+	vlans_get(r, &bond->untagged);
+	get_text(r, record->fault, sizeof(record->fault));
 }
 
 static bool halves_equal(const struct writer *w, size_t first)
@@ -150,7 +146,7 @@ static bool halves_equal(const struct writer *w, size_t first)
 
 bool nodes_equal(const struct node_record *a, const struct node_record *b)
 {
-	u8 both[2 * BODY_MAX];
+	u8 both[2 * RECORD_BODY_MAX];
 	struct writer w = WRITER(both);
 	size_t first;
 
@@ -162,7 +158,7 @@ bool nodes_equal(const struct node_record *a, const struct node_record *b)
 
 bool group_records_equal(const struct group_record *a, const struct group_record *b)
 {
-	u8 both[2 * BODY_MAX];
+	u8 both[2 * RECORD_BODY_MAX];
 	struct writer w = WRITER(both);
 	size_t first;
 

@@ -70,13 +70,6 @@ static bool note_edge(struct topology *t, const struct edge *e)
 	return true;
 }
 
-void topology_find_partition(struct domain *d, struct topology *t)
-{
-	t->connected = explore(d, t, has_session);
-	t->partition = t->connected;
-	d->in_domain = explore(d, t, note_edge);
-}
-
 /* Dead ICLs count here: one may return before the module is told. */
 static void find_shape(const struct domain *d, struct topology *t)
 {
@@ -98,15 +91,42 @@ static void find_shape(const struct domain *d, struct topology *t)
 	t->shortest_only = branches && (cycle || n_pes - 1 > t->hop_limit);
 }
 
-/* Keepalives show that the PEs in @cut_off are in other partitions, whatever old records say. */
-void topology_find_paths(const struct domain *d, struct topology *t, u32 cut_off)
+/* The PEs that the modules find joined to us. That outweighs what old records say. */
+static u32 find_joined(struct domain *d, struct topology *t)
 {
+	u32 joined = BIT(SELF);
+
+	for_each_sighting(pe, &d->view) {
+		int slot = pe_find(d, pe->id);
+
+		if (slot != NO_SLOT && slot != SELF && pe->presence != MCLAG_PRESENCE_MISSING)
+			d->pes[slot].drained = pe->drained;
+		if (pe->presence != MCLAG_PRESENCE_JOINED)
+			continue;
+		t->hidden |= slot == NO_SLOT;
+		if (slot == NO_SLOT)
+			continue;
+		joined |= BIT(slot);
+		t->joining |= pe->daemon_up ? BIT(slot) & ~t->connected : 0;
+	}
+	return joined;
+}
+
+void topology_find(struct domain *d, struct topology *t)
+{
+	u32 joined;
+
+	t->connected = explore(d, t, has_session);
+	t->partition = t->connected;
+	d->in_domain = explore(d, t, note_edge);
+	joined = find_joined(d, t) | t->partition;
+
 	t->reachable = BIT(SELF);
 	for (u32 todo = t->reachable; todo;) {
 		int slot = set_pop(&todo);
 		const struct pe *pe = &d->pes[slot];
 
-		t->adjacent[slot] &= ~cut_off;
+		t->adjacent[slot] &= joined;
 		todo |= t->adjacent[slot] & ~t->reachable;
 		t->reachable |= t->adjacent[slot];
 		if (pe->known && pe->n_records >= pe->node.n_groups)
@@ -114,5 +134,6 @@ void topology_find_paths(const struct domain *d, struct topology *t, u32 cut_off
 		if (pe->node.ineligible)
 			t->ineligible |= BIT(slot);
 	}
+	t->hidden |= joined & ~t->reachable;
 	find_shape(d, t);
 }

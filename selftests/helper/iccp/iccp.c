@@ -102,8 +102,6 @@ void iccp_free(struct iccp *iccp)
 		iccp_peer_free(p);
 	unwatch(&iccp->hellos);
 	unwatch(&iccp->listener);
-	unwatch(&iccp->backup);
-	EVP_MAC_CTX_free(iccp->backup_hmac);
 	explicit_bzero(iccp->config.key, KEY_MAX);
 	free(iccp);
 }
@@ -116,13 +114,11 @@ static bool same_node(const struct config *a, const struct config *b)
 	       !memcmp(a->tlv_type, b->tlv_type, sizeof(a->tlv_type));
 }
 
-bool iccp_configure(struct iccp *iccp, const struct config *config)
+void iccp_configure(struct iccp *iccp, const struct config *config)
 {
 	bool restart = !same_node(&iccp->config, config);
 	struct iccp_peer *p;
 
-	if (!backup_configure(iccp, config))
-		return false;
 	LIST_FOREACH(p, &iccp->peers, entry) {
 		unwatch(&p->listener);
 		if (restart)
@@ -138,7 +134,6 @@ bool iccp_configure(struct iccp *iccp, const struct config *config)
 	/* A new listener, since the old one's queue was let in under the old passwords. */
 	unwatch(&iccp->listener);
 	iccp->listener = iccp_listen(iccp, 0);
-	return true;
 }
 
 u64 iccp_refused(const struct iccp *iccp)

@@ -2,9 +2,7 @@
 /*
  * Authenticated messages between PEs. This is all that the rest of mclagd sees
  * of ICCP, besides the draft's relay messages in relay.h.
- *
- * A peer with an ICL gets ordered messages, over ICCP on a targeted LDP session.
- * A peer with a backup address gets keepalives, in UDP datagrams.
+ * A peer with an ICL gets them in order, over ICCP on a targeted LDP session.
  */
 #ifndef MCLAG_ICCP_H
 #define MCLAG_ICCP_H
@@ -14,8 +12,6 @@
 #include "common/config.h"
 #include "common/wire.h"
 
-constexpr int BACKUP_MAX = 9000;	/* octets in a keepalive, before authentication */
-
 /* Called only from the event loop, never from a function below. @peer is a PE's id. */
 struct iccp_ops {
 	void (*changed)(void *ctx, u32 peer, bool up);
@@ -23,8 +19,6 @@ struct iccp_ops {
 	bool (*receive)(void *ctx, u32 peer, enum msg_kind kind, struct reader msg);
 	/* A session that had no room has room again. */
 	void (*writable)(void *ctx, u32 peer);
-	/* @ifindex is the device that it arrived on. */
-	void (*keepalive)(void *ctx, u32 peer, int ifindex, struct reader msg);
 	/* The device to bind the session's sockets to, or 0 to leave that to routing. */
 	int (*device)(void *ctx, u32 peer);
 };
@@ -52,16 +46,11 @@ struct iccp_status {
 [[nodiscard]] struct iccp *iccp_new(struct event_base *base, const struct iccp_ops *ops, void *ctx);
 void iccp_free(struct iccp *iccp);
 
-/* Call it before adding or changing peers.
- * Fails, with errno set and nothing changed, if the backup port is taken.
- */
-[[nodiscard]] bool iccp_configure(struct iccp *iccp, const struct config *config);
+/* Call it before adding or changing peers. */
+void iccp_configure(struct iccp *iccp, const struct config *config);
 
-/* Hellos, connections and keepalives that were forged, replayed or not from a peer. */
+/* Hellos and connections that were not from a peer. */
 u64 iccp_refused(const struct iccp *iccp);
-
-/* To every peer that has a backup address. */
-void iccp_send_keepalive(struct iccp *iccp, const void *msg, size_t len);
 
 struct iccp_peer *iccp_peer_new(struct iccp *iccp, const struct peer_config *config);
 void iccp_peer_free(struct iccp_peer *peer);

@@ -256,7 +256,6 @@ struct iccp_peer *iccp_peer_new(struct iccp *iccp, const struct peer_config *con
 
 	p->iccp = iccp;
 	p->timer = must(evtimer_new(iccp->base, on_event, p));
-	channel_init(&p->backup, iccp->config.id, config->id);
 	session_init(&p->session, &iccp->config, config, iccp->ops, iccp->ctx, now_ms());
 	LIST_INSERT_HEAD(&iccp->peers, p, entry);
 	peer_wake(p);

@@ -5,7 +5,6 @@
 
 #include <bsd/sys/queue.h>
 
-#include "iccp/backup.h"
 #include "iccp/discovery.h"
 #include "iccp/session.h"
 #include "iccp/sockets.h"
@@ -13,7 +12,6 @@
 struct iccp_peer {
 	LIST_ENTRY(iccp_peer) entry;
 	struct iccp *iccp;
-	struct channel backup;
 	struct session session;		/* has the peer's config; idle if that names no ICL */
 	struct discovery discovery;
 	struct event *timer;
@@ -38,11 +36,6 @@ struct iccp {
 	u64 refused;
 	u64 quiet_until;		/* in the log, about strangers */
 
-	struct event *backup;		/* only while a peer has a backup address */
-	EVP_MAC_CTX *backup_hmac;
-	struct reader keepalive;	/* the latest; no @pos before the first */
-	u8 keepalive_data[BACKUP_MAX];
-
 	LIST_HEAD(, iccp_peer) peers;
 };
 
@@ -54,8 +47,5 @@ void peer_restart(struct iccp_peer *p);
 
 /* iccp.c */
 struct event *iccp_listen(struct iccp *iccp, int device);
-
-/* backup.c */
-[[nodiscard]] bool backup_configure(struct iccp *iccp, const struct config *config);
 
 #endif

@@ -9,8 +9,6 @@
 constexpr int SOCK_FLAGS = SOCK_NONBLOCK | SOCK_CLOEXEC;
 /* Small, so that a backlog forms where iccp_has_room() can see it. */
 constexpr int TCP_SEND_BUFFER = 32 << 10;
-/* Datagrams that wait for a dead peer's ARP reply must leave room for the others. */
-constexpr int UDP_SEND_BUFFER = MAX_PES * (256 << 10);
 
 union pktinfo_control {
 	struct cmsghdr header;
@@ -54,8 +52,6 @@ int udp_open(u16 port)
 		return -1;
 	if (set_option(fd, IPPROTO_IP, IP_PKTINFO, 1) || bind_to(fd, (struct in_addr){}, port))
 		return close_and_fail(fd);
-	/* Refused in a user namespace, where the default has to do. */
-	set_option(fd, SOL_SOCKET, SO_SNDBUFFORCE, UDP_SEND_BUFFER);
 	return fd;
 }
 

@@ -13,8 +13,10 @@ const char *const member_state_names[] = {
 };
 
 const char *const hold_names[] = {
-	"none", "drain", "boot", "split", "standby", "mismatch", "watchdog", nullptr
+	"none", "drain", "boot", "split", "standby", "mismatch", nullptr
 };
+
+const char *const presence_names[] = { "joined", "split", "missing", nullptr };
 
 const char *name_of(const char *const *names, u64 value)
 {

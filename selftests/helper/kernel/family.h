@@ -23,7 +23,7 @@ u8 family_command(const struct nlmsghdr *nlh);
 
 /* The UAPI's enums by name; each list ends with nullptr. */
 extern const char *const state_names[], *const cause_names[], *const member_state_names[],
-	*const hold_names[];
+	*const hold_names[], *const presence_names[];
 
 const char *name_of(const char *const *names, u64 value);
 

@@ -8,7 +8,6 @@
 
 #include "domain/tests/sim.h"
 
-constexpr int FUZZ_BACKUP = MSG_KINDS;
 constexpr int FUZZ_MESSAGES = 16;
 
 #include "common/tests/fuzzer.h"
@@ -24,10 +23,7 @@ static inline void fuzz_one(enum msg_kind kind, u32 from, struct reader msg)
 	bool taken;
 
 	helper_turn(sim_pe(2));
-	if (kind == FUZZ_BACKUP)
-		taken = domain_receive_backup(d, from, msg, sim.now);
-	else
-		taken = domain_receive(d, from, kind, msg, sim.now);
+	taken = domain_receive(d, from, kind, msg, sim.now);
 	sim_check(taken || (!d->stale && STAILQ_EMPTY(&d->dirty)), "a refused message had effect");
 	helper_turn(sim_pe(2));
 	sim_info(2, 1);
@@ -45,8 +41,6 @@ static inline int fuzz(enum msg_kind kind, struct reader input)
 	for (u32 id = 1; id <= 3; id++)
 		sim_start(id);
 	sim_run(1000);
-	if (kind == FUZZ_BACKUP)
-		sim_cut(1, 2, true);
 	for (int i = 0; i < FUZZ_MESSAGES && input.left; i++) {
 		u8 how = get_u8(&input), len = get_u8(&input);
 

@@ -11,7 +11,7 @@
 
 #define scenario(test)		cmocka_unit_test_teardown(test, end_scenario)
 #define assert_state(id, state)	assert_int_equal(sim_info(id, 1).relay_state, RELAY_##state)
-#define assert_hold(id, why)	assert_int_equal(sim_status(id, 1)->settings.hold, MCLAG_HOLD_##why)
+#define assert_hold(id, why)	assert_int_equal(sim_pe(id)->groups->hold, MCLAG_HOLD_##why)
 
 static inline int end_scenario(void **state)
 {

@@ -3,20 +3,7 @@
 #ifndef MCLAG_SIM_H
 #define MCLAG_SIM_H
 
-#include "domain/tests/sim_kernel.h"
-
-static inline struct sim_input *input_new(enum input_type type, u32 from, const void *data,
-					  size_t len)
-{
-	struct sim_input *input = zalloc(sizeof(*input) + len);
-
-	input->type = type;
-	input->from = from;
-	input->len = len;
-	if (len)
-		memcpy(input->data, data, len);
-	return input;
-}
+#include "domain/tests/sim_node.h"
 
 /* Sends to the far end of @icl. */
 static inline struct sim_input *transmit(struct sim_icl *icl, enum input_type type,
@@ -105,46 +92,35 @@ bool iccp_has_room(const struct iccp_peer *peer)
 	return !icl_to(peer->pe, peer->id)->wire->congested;
 }
 
-void iccp_send_keepalive(struct iccp *iccp, const void *msg, size_t len)
-{
-	struct sim_pe *pe = (struct sim_pe *)iccp;
-
-	pe->keepalive_at = MAX(pe->keepalive_at, sim.now + 1 + sim_random(sim.max_delay + 1));
-	schedule_input(pe->keepalive_at, EV_KEEPALIVE, pe,
-		       input_new(IN_MESSAGE, pe->config.id, msg, len));
-}
-
 void module_set_group(struct domain *d, struct group *g)
 {
 	const struct group_settings *settings = &g->status.settings;
 	struct sim_pe *pe = (struct sim_pe *)d->iccp;
 	u32 group = g->id;
 
-	sim_check(settings->hold != MCLAG_HOLD_WATCHDOG, "the helper set the watchdog's hold");
 	log_event("group %u: hold %u, reach %d %d, fallback %d", group, settings->hold,
 		  settings->reach[0], settings->reach[1], settings->lacp_fallback);
 	pe->settings_made++;
+	if (settings->firm != pe->groups[group - 1].status.settings.firm)
+		touch_node(pe);
 	pe->groups[group - 1].status.settings = *settings;
 	kernel_update_group(pe, (int)group - 1);
 }
 
 void module_set_icl(struct domain *d, struct peer *peer)
 {
-	const struct link_settings *settings = &peer->status.settings;
 	struct sim_pe *pe = (struct sim_pe *)d->iccp;
 	struct sim_icl *icl = icl_to(pe, peer->config.id);
 	struct link_status *status = &icl->status;
 
 	pe->settings_made++;
-	status->settings = *settings;
-	status->settings.blocked |= settings->ring && !status->alive;
-	if (icl->small_mtu && settings->encap == MCLAG_ENCAP_MARK) {
-		status->settings.encap = MCLAG_ENCAP_NONE;
+	status->encap = peer->status.encap;
+	if (icl->small_mtu && status->encap == MCLAG_ENCAP_MARK) {
+		status->encap = MCLAG_ENCAP_NONE;
 		status->mark_refused = true;
 	}
 	icl->changed = true;
 	wake_by(pe, sim.now);
-	check_no_loop();
 }
 
 void iccp_reset(struct iccp_peer *peer, const char *why)
@@ -165,6 +141,9 @@ static inline void feed_statuses(struct sim_pe *pe)
 			domain_group_status(pe->d, g + 1, &pe->groups[g].status);
 		pe->groups[g].changed = false;
 	}
+	if (pe->view_changed)
+		domain_view(pe->d, &pe->view);
+	pe->view_changed = false;
 }
 
 static inline void feed_input(struct sim_pe *pe, const struct sim_input *input)
@@ -209,21 +188,6 @@ static inline void helper_turn(struct sim_pe *pe)
 	next = domain_run(pe->d, sim.now);
 	sim_check(next > sim.now, "a deadline that has passed");
 	wake_by(pe, next);
-	pe->lease_split = pe->d->split_neighbour;
-}
-
-static inline void deliver_keepalive(const struct sim_input *input)
-{
-	for (struct sim_pe *pe = sim.pes; pe < sim.pes + sim.n_pes; pe++) {
-		if (!pe->d || pe->frozen)
-			continue;
-		sim.running = pe;
-		sim_check(domain_receive_backup(pe->d, input->from, READER(input->data, input->len),
-						sim.now), "a keepalive was refused");
-		/* Running for each repeat would take most of the simulation's time. */
-		if (pe->d->stale)
-			wake_by(pe, sim.now);
-	}
 }
 
 static inline void handle(const struct sim_event *event)
@@ -243,9 +207,15 @@ static inline void handle(const struct sim_event *event)
 		STAILQ_INSERT_TAIL(&pe->inbox, event->input, entry);
 		wake_by(pe, sim.now);
 		break;
-	case EV_KEEPALIVE:
-		deliver_keepalive(event->input);
+	case EV_ADVERT:
+		take_advert(pe, event->input);
 		free(event->input);
+		break;
+	case EV_TICK:
+		send_advert(pe);
+		break;
+	case EV_RULES:
+		apply_rules(pe);
 		break;
 	case EV_SENSE:
 		kernel_sense(pe, &pe->icls[event->index]);
@@ -303,6 +273,7 @@ static inline void sim_freeze(u32 id, bool frozen)
 		return lease_lapses(pe);
 	pe->lease_until = NEVER;
 	pe->daemon_up = true;
+	touch_node(pe);
 	beat(pe);
 	wake_by(pe, sim.now);
 }
@@ -337,8 +308,11 @@ static inline void sim_start_as(u32 id, u64 incarnation)
 		const struct peer *peer = peer_find(pe->d, icl->peer->config.id);
 
 		if (!icl->status.exists)
-			icl->status.settings = tree_settings(pe->d, peer);
-		icl->status.exists = true;
+			icl->status = (struct link_status){
+				.exists = true,
+				.blocked = true,
+				.encap = link_wanted_encap(pe->d, peer),
+			};
 		icl->changed = true;
 		sense_far_end(icl->far, 2);
 	}
@@ -354,6 +328,7 @@ static inline void sim_start_as(u32 id, u64 incarnation)
 		status->exists = true;
 		kernel_update_group(pe, g);
 	}
+	configure_node(pe);
 	sim_freeze(id, false);
 	check_no_loop();
 }
@@ -369,18 +344,19 @@ static inline void sim_power_off(u32 id)
 
 	for (int i = 0; i < pe->n_icls; i++) {
 		pe->icls[i].status = (struct link_status){};
+		pe->icls[i].far_nonce = 0;
 		sense_far_end(&pe->icls[i], 4);
 	}
-	for (int g = 0; g < sim.n_groups; g++) {
-		pe->groups[g].status = (struct group_status){};
-		pe->groups[g].fsm = (struct mclag_fsm){};
-		pe->groups[g].told_dead_ends = 0;
-	}
+	for (struct sim_group *g = pe->groups; g < pe->groups + sim.n_groups; g++)
+		*g = (struct sim_group){ .bond = g->bond, .member_up = g->member_up };
 	sim_kill(id);
 	pe->powered = false;
 	pe->daemon_up = false;
 	pe->beats_forwarding = false;
 	pe->n_in_service = 0;
+	pe->topology = (struct mclag_topology){};
+	pe->view = (struct view){};
+	paths_changed();
 }
 
 static inline void sim_cut(u32 a, u32 b, bool cut)
@@ -391,6 +367,28 @@ static inline void sim_cut(u32 a, u32 b, bool cut)
 	icl->wire->session &= !cut;
 	sense_far_end(icl, cut ? 4 : 2);
 	sense_far_end(icl->far, cut ? 4 : 2);
+	paths_changed();
+}
+
+/* From @a to @b. Only missed heartbeats show it. */
+static inline void sim_freeze_icl(u32 a, u32 b, bool frozen)
+{
+	struct sim_icl *icl = icl_to(sim_pe(a), b);
+	u64 beat_ms = sim_pe(a)->config.heartbeat, at = sim.now + (frozen ? 4 : 1) * beat_ms;
+
+	icl->frozen = frozen;
+	icl->wire->session &= !frozen;
+	schedule(at, EV_SENSE, sim_pe(b), (int)(icl->far - sim_pe(b)->icls));
+	schedule(at + sim_random(beat_ms), EV_SENSE, sim_pe(a), (int)(icl - sim_pe(a)->icls));
+	paths_changed();
+}
+
+/* From @a to @b. */
+static inline void sim_lose_backup(u32 a, u32 b, bool lost)
+{
+	sim_pe(a)->backup_lost &= ~pe_bit(sim_pe(b));
+	sim_pe(a)->backup_lost |= lost ? pe_bit(sim_pe(b)) : 0;
+	paths_changed();
 }
 
 static inline void sim_refuse_sessions(u32 a, u32 b, bool refuse)
@@ -457,6 +455,8 @@ static inline void sim_backup_path(u32 a, u32 b)
 {
 	peer_config(sim_pe(a), b)->backup_address.s_addr = b;
 	peer_config(sim_pe(b), a)->backup_address.s_addr = a;
+	sim_pe(a)->backup_paths |= pe_bit(sim_pe(b));
+	sim_pe(b)->backup_paths |= pe_bit(sim_pe(a));
 }
 
 static inline void sim_backup_mesh(void)
@@ -488,7 +488,6 @@ static inline void init_pe(struct sim_pe *pe, u32 id)
 		pe->groups[g].member_up = true;
 		pe->groups[g].bond = (struct bond_facts){
 			.present = true, .lacp = true, .partner_system = { 2 }, .mtu = 1500,
-			.vlan_count = 1, .vlan_digest = 1, .vlans = "1",
 		};
 	}
 }

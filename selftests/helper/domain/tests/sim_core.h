@@ -6,6 +6,9 @@
 #include "domain/mismatch.h"
 
 #include "../../mclag/fsm.h"
+#include "../../mclag/topology.h"
+
+static_assert(ADVERT_LIFE == MCLAG_ADVERT_LIFE);
 
 constexpr int SIM_EVENTS = 65536;
 constexpr int SIM_CAPTURE = 8192;
@@ -16,7 +19,9 @@ constexpr int LEASE_MS = 1000;
 enum event_type {
 	EV_WAKE,			/* the helper's event loop turns */
 	EV_INPUT,			/* something reaches its sockets */
-	EV_KEEPALIVE,
+	EV_ADVERT,			/* one reaches the module */
+	EV_TICK,			/* it repeats its own */
+	EV_RULES,
 	EV_SENSE,			/* the module looks at an ICL */
 	EV_MEMBER,			/* and at a group */
 	EV_LEASE,
@@ -58,7 +63,9 @@ struct sim_icl {
 	struct sim_wire *wire;
 	struct link_status status;
 	bool changed;
+	u32 far_nonce;			/* while it is alive */
 	bool small_mtu;
+	bool frozen;			/* what this end sends is lost */
 	int ups_unseen;			/* until 0, the helper here writes to an old session */
 	u64 busy_until;			/* keeps what arrives here in order */
 };
@@ -67,11 +74,23 @@ struct sim_group {
 	struct group_status status;
 	struct bond_facts bond;
 	bool member_up;
+	u32 hold;			/* in force */
+	u8 leg;
+	u8 legs[MCLAG_SLOTS];
+	struct mclag_ruling ruling;
 	bool changed;
 	u64 in_service_at;
 	struct mclag_fsm fsm;
 	u32 told_dead_ends;		/* a bit for each ICL */
 	u32 heard_dead_ends;
+};
+
+/* When what a module has heard of another lapses. NEVER while it is being repeated. */
+struct sim_contact {
+	struct sim_pe *pe;
+	u64 heard_until;
+	u64 backup_until;
+	u64 deaf_at;
 };
 
 struct sim_pe {
@@ -83,10 +102,16 @@ struct sim_pe {
 	u32 n_in_service;
 	u32 boot;
 	u64 lease_until;
-	bool lease_split;		/* as the helper last told the module */
 	struct domain *d;
 	u64 wake_at;
-	u64 keepalive_at;
+	struct mclag_topology topology;
+	struct sim_contact contacts[MCLAG_SLOTS];
+	u32 backup_paths;		/* the PEs that it has one to, ... */
+	u32 backup_lost;		/* ... and those that its datagrams do not reach */
+	u64 advert_at[MAX_PES];		/* keeps what arrives from each in order */
+	u64 rules_at;
+	struct view view;
+	bool view_changed;
 	u32 settings_made;		/* calls of set_group and set_link */
 	struct sim_icl icls[MAX_ICLS];
 	int n_icls;
@@ -102,6 +127,7 @@ struct sim_packet {
 
 static struct {
 	u64 now, order, random, seed;
+	u32 nonces;
 	u32 max_delay;			/* of a message, beyond its 1 ms */
 	bool verbose;
 	bool ce_speaks_lacp;
@@ -196,6 +222,28 @@ static inline void schedule_input(u64 at, enum event_type type, struct sim_pe *p
 				  struct sim_input *input)
 {
 	event_push((struct sim_event){ .at = at, .type = type, .pe = pe, .input = input });
+}
+
+static inline struct sim_input *input_new(enum input_type type, u32 from, const void *data,
+					  size_t len)
+{
+	struct sim_input *input = zalloc(sizeof(*input) + len);
+
+	input->type = type;
+	input->from = from;
+	input->len = len;
+	if (data)
+		memcpy(input->data, data, len);
+	return input;
+}
+
+/* The module applies its rules in a moment. */
+static inline void touch_node(struct sim_pe *pe)
+{
+	if (pe->rules_at > sim.now)
+		return;
+	pe->rules_at = sim.now + 1;
+	schedule(pe->rules_at, EV_RULES, pe, 0);
 }
 
 static inline void wake_by(struct sim_pe *pe, u64 at)

@@ -21,7 +21,7 @@ static inline bool member_serves(struct sim_pe *pe, int g)
 {
 	struct sim_group *group = &pe->groups[g];
 
-	if (!group->member_up || group->status.settings.hold != MCLAG_HOLD_NONE) {
+	if (!group->member_up || group->hold != MCLAG_HOLD_NONE) {
 		group->in_service_at = NEVER;
 		return false;
 	}
@@ -38,7 +38,8 @@ static inline bool member_serves(struct sim_pe *pe, int g)
 
 static inline bool icl_works(const struct sim_icl *icl)
 {
-	return !icl->wire->cut && icl->status.exists && icl->far->status.exists;
+	return !icl->wire->cut && !icl->frozen && !icl->far->frozen && icl->status.exists &&
+	       icl->far->status.exists;
 }
 
 static inline enum mclag_grade grade_of(const struct sim_pe *pe, int g, const struct sim_icl *icl,
@@ -49,6 +50,7 @@ static inline enum mclag_grade grade_of(const struct sim_pe *pe, int g, const st
 		.alive = icl->status.alive,
 		.dead_end = pe->groups[g].heard_dead_ends & BIT(icl - pe->icls),
 		.reach = reach,
+		.no_peer_serves = pe->groups[g].ruling.flags & MCLAG_STANDING_NO_PEER_SERVES,
 	});
 }
 
@@ -114,14 +116,24 @@ static inline void kernel_update_group(struct sim_pe *pe, int g)
 	struct sim_group *group = &pe->groups[g];
 	struct group_status *status = &group->status;
 	bool serves;
+	u8 leg;
 
 	if (!status->exists)
 		return;
+	group->hold = mclag_hold_in_force(status->settings.hold, status->settings.firm,
+					  group->ruling);
+	status->standing = group->ruling.flags;
+	status->waived = status->settings.hold && !group->hold;
 	serves = member_serves(pe, g);
 	pe->n_in_service += serves - status->in_service;
 	status->in_service = serves;
 	status->ready = serves || (group->member_up && sim.ce_speaks_lacp);
 	status->no_partner = group->member_up && !sim.ce_speaks_lacp;
+	leg = status->settings.hold | (status->ready ? MCLAG_LEG_READY : 0) |
+	      (serves ? MCLAG_LEG_WORKS : 0);
+	if (leg != group->leg)
+		touch_node(pe);
+	group->leg = leg;
 	exchange_dead_ends(pe, g);
 	step_membership(pe, g);
 	status->bond = group->bond;
@@ -134,61 +146,10 @@ static inline void kernel_update_group(struct sim_pe *pe, int g)
 	wake_by(pe, sim.now + sim_random(sim.max_delay + 1));
 }
 
-static inline u64 sim_rank(const struct sim_pe *pe)
-{
-	return (u64)pe->config.priority << 32 | pe->config.id;
-}
-
-static inline void watchdog(struct sim_pe *pe, const struct sim_icl *icl)
-{
-	if (!mclag_loses_split(icl->status.peer_flags, sim_rank(icl->peer), sim_rank(pe)))
-		return;
-	log_event("the kernel holds every member");
-	for (int g = 0; g < sim.n_groups; g++) {
-		if (pe->groups[g].status.settings.hold == MCLAG_HOLD_NONE)
-			pe->groups[g].status.settings.hold = MCLAG_HOLD_WATCHDOG;
-		kernel_update_group(pe, g);
-	}
-}
-
-static inline void kernel_sense(struct sim_pe *pe, struct sim_icl *icl)
-{
-	struct link_status *status = &icl->status;
-	bool was_alive = status->alive;
-
-	status->alive = icl_works(icl);
-	if (status->alive) {
-		status->peer_flags = MCLAG_BEAT_HEARS |
-				     (icl->peer->daemon_up ? MCLAG_BEAT_DAEMON_UP : 0) |
-				     (icl->peer->beats_forwarding ? MCLAG_BEAT_FORWARDING : 0);
-		schedule(sim.now + sim_random(pe->config.heartbeat), EV_CONNECT, pe,
-			 (int)(icl - pe->icls));
-	} else if (was_alive) {
-		status->settings.blocked |= status->settings.ring;
-		if (!pe->daemon_up)
-			watchdog(pe, icl);
-	}
-	for (int g = 0; g < sim.n_groups && status->alive != was_alive; g++)
-		kernel_update_group(pe, g);
-	icl->changed = true;
-	wake_by(pe, sim.now + sim_random(sim.max_delay + 1));
-}
-
-static inline void kernel_lease_ends(struct sim_pe *pe)
-{
-	if (!pe->daemon_up || sim.now < pe->lease_until)
-		return;
-	pe->daemon_up = false;
-	beat(pe);
-	for (int i = 0; i < pe->n_icls; i++)
-		if (pe->lease_split && !pe->icls[i].status.alive)
-			watchdog(pe, &pe->icls[i]);
-}
-
 static inline bool icl_is_open(const struct sim_icl *icl)
 {
-	return icl->status.exists && !icl->status.settings.blocked && icl->far->status.exists &&
-	       !icl->far->status.settings.blocked;
+	return icl->status.exists && !icl->status.blocked && icl->far->status.exists &&
+	       !icl->far->status.blocked;
 }
 
 static inline bool icl_forwards(const struct sim_icl *icl)

@@ -100,7 +100,7 @@ static void disturb(void)
 	u32 id = random_pe(), peer = random_neighbour(id), group = 1 + sim_random(sim.n_groups);
 	struct sim_pe *pe = sim_pe(id);
 	bool on = sim_random(3);
-	u32 kind = sim_random(14);
+	u32 kind = sim_random(15);
 
 	log_event("disturbance %u: PE %u, peer %u, group %u, %d", kind, id, peer, group, on);
 	switch (kind) {
@@ -135,6 +135,9 @@ static void disturb(void)
 		if (shape.in_range && sim.ce_speaks_lacp)
 			set_bond(id, group, 1500 + sim_random(2), sim_random(2));
 		break;
+	case 10:
+		sim_freeze_icl(id, peer, on);
+		break;
 	default:
 		sim_member(id, group, !on);
 	}
@@ -159,8 +162,10 @@ static void heal(void)
 	revive_helpers(true);
 	sim.ce_speaks_lacp = true;
 	for (int id = 1; id <= sim.n_pes; id++) {
-		for (int i = 0; i < sim_pe(id)->n_icls; i++)
+		for (int i = 0; i < sim_pe(id)->n_icls; i++) {
 			sim_cut(id, sim_pe(id)->icls[i].peer->config.id, false);
+			sim_freeze_icl(id, sim_pe(id)->icls[i].peer->config.id, false);
+		}
 		for (int group = 1; group <= sim.n_groups; group++) {
 			set_bond(id, group, 1500, 0);
 			sim_member(id, group, true);
@@ -181,6 +186,11 @@ static u32 pes_where(bool (*test)(const struct sim_pe *pe, int g), int g)
 static bool is_usable(const struct sim_pe *pe, int g)
 {
 	return pe->groups[g].member_up && !pe->d->drained;
+}
+
+static bool is_forced_out(const struct sim_pe *pe, int g)
+{
+	return pe->d->drain_forced;
 }
 
 static bool is_serving(const struct sim_pe *pe, int g)
@@ -210,7 +220,9 @@ static void check_group(int p, int g)
 	struct group_info info = sim_info(p + 1, g + 1);
 	bool held_out = shape.backup && (serving & ~side);
 
-	sim_check(!(serving & ~usable), "a drained PE forwards");
+	sim_check(!(serving & pes_where(is_forced_out, g)), "a PE forwards against a forced drain");
+	sim_check(!(serving & side & ~usable) || !(serving & side & usable),
+		  "a drained PE forwards beside another");
 	sim_check(!held_out || !(serving & side), "two sides forward group %d", g + 1);
 	sim_check(sim.ce_speaks_lacp || __builtin_popcount(serving & side) <= 1,
 		  "two PEs use the LACP fallback");
@@ -242,7 +254,7 @@ static void check_nothing_left(int p)
 	char why[TEXT_SIZE];
 
 	sim_check(domain_ready(d, why), "PE %d is not ready: %s", p + 1, why);
-	sim_check(!domain_is_split(d) && !d->tree_digest, "PE %d has not settled", p + 1);
+	sim_check(!view_is_split(&d->view) && d->view.decided, "PE %d has not settled", p + 1);
 	for (int l = 0; l < MAX_ICLS; l++)
 		sim_check(!d->peers[l].relay_groups, "PE %d still sends Liveness", p + 1);
 	for (int g = 0; g < sim.n_groups; g++) {

@@ -26,12 +26,14 @@ static struct search mismatches(u32 id, const char *kind)
 	return search;
 }
 
-static bool hears_keepalives(u32 id)
+static bool hears_backup(u32 id)
 {
-	for_each_peer(peer, sim_pe(id)->d)
-		if (peer->keepalive.payload)
-			return true;
-	return false;
+	return sim_pe(id)->topology.by_backup;
+}
+
+static bool is_split(u32 id)
+{
+	return view_is_split(&sim_pe(id)->d->view);
 }
 
 static struct bond_facts *bond(u32 id)
@@ -81,12 +83,12 @@ static void split_leaves_one_side(void **state)
 	backed_chain(2);
 	sim_pe(1)->config.priority = 1;
 	boot();
-	assert_true(hears_keepalives(1));
+	assert_true(hears_backup(1));
 	sim.after_step = check_pe2_forwards;
 	sim_cut(1, 2, true);
 	sim_run(210);
 	assert_hold(1, SPLIT);
-	assert_true(domain_is_split(sim_pe(2)->d) && sim_pe(2)->lease_split);
+	assert_true(is_split(2));
 
 	sim.macs_stall = true;
 	sim_cut(1, 2, false);
@@ -94,11 +96,13 @@ static void split_leaves_one_side(void **state)
 	assert_hold(1, SPLIT);
 	domain_macs_synced(sim_pe(1)->d, 2);
 	domain_macs_synced(sim_pe(2)->d, 1);
+	wake_by(sim_pe(1), sim.now);
+	wake_by(sim_pe(2), sim.now);
 	sim_run(100);
 	assert_hold(1, NONE);
 }
 
-/* The winner's keepalive stops showing a split before the loser's module sees the ICL alive. */
+/* The two ends of an ICL do not see it return at the same moment. */
 static void loser_waits_for_its_end_of_the_icl(void **state)
 {
 	backed_chain(2);
@@ -110,7 +114,6 @@ static void loser_waits_for_its_end_of_the_icl(void **state)
 	sim.wires[0].cut = false;
 	kernel_sense(sim_pe(1), sim_pe(1)->icls);
 	sim_run(40);
-	assert_false(domain_is_split(sim_pe(2)->d));
 	assert_hold(2, SPLIT);
 	kernel_sense(sim_pe(2), sim_pe(2)->icls);
 	sim_run(200);
@@ -149,7 +152,7 @@ static void check_pe2_is_held(void)
 	assert_hold(2, SPLIT);
 }
 
-static void slow_keepalives_are_no_silence(void **state)
+static void slow_adverts_are_no_silence(void **state)
 {
 	backed_chain(2);
 	sim_pe(1)->config.heartbeat = 1000;
@@ -182,9 +185,9 @@ static void loser_takes_over_when_the_winner_dies(void **state)
 	sim_run(1000);
 	assert_hold(2, SPLIT);
 	sim_power_off(1);
-	sim_run(310);
+	sim_run(360);
 	assert_hold(2, NONE);
-	assert_false(hears_keepalives(2));
+	assert_false(hears_backup(2));
 }
 
 static void split_is_learned_through_a_neighbour(void **state)
@@ -197,7 +200,7 @@ static void split_is_learned_through_a_neighbour(void **state)
 	assert_hold(1, NONE);
 	assert_hold(2, SPLIT);
 	assert_hold(3, SPLIT);
-	assert_true(domain_is_split(sim_pe(3)->d));
+	assert_true(is_split(3));
 }
 
 static void split_without_backup_is_degraded(void **state)
@@ -207,7 +210,7 @@ static void split_without_backup_is_degraded(void **state)
 	sim_cut(1, 2, true);
 	sim_run(5000);
 	assert_int_equal(count_serving(), 2);
-	assert_false(hears_keepalives(1));
+	assert_false(hears_backup(1));
 }
 
 static void power_loss_and_return_never_hold_the_survivor(void **state)
@@ -226,22 +229,60 @@ static void power_loss_and_return_never_hold_the_survivor(void **state)
 	assert_true(is_ready(1));
 }
 
-static void watchdog_hold_stays_while_the_split_does(void **state)
+/* PE 2 has no say, and yet gives way; it comes back when it is needed, or its helper does. */
+static void split_needs_no_helper(void **state)
 {
 	backed_chain(2);
 	boot();
-	sim.after_step = check_pe2_forwards;
 	sim_kill(1);
+	sim_kill(2);
 	sim_run(2000);
 	sim_cut(1, 2, true);
 	sim_run(1000);
-	assert_hold(1, WATCHDOG);
-	sim_start(1);
-	sim_run(2000);
-	assert_hold(1, SPLIT);
-	sim_cut(1, 2, false);
-	sim_run(1000);
 	assert_hold(1, NONE);
+	assert_hold(2, SPLIT);
+	sim_start(2);
+	sim_run(2000);
+	assert_hold(2, SPLIT);
+	sim_kill(2);
+	isolate(1, 1);
+	sim_run(1000);
+	assert_int_equal(delivered_by(2), 2);
+}
+
+/* The side that hears nothing takes the other for dead, and will not give way. */
+static void one_way_backup_leaves_one_side(void **state)
+{
+	for (u32 deaf = 1; deaf <= 2; deaf++) {
+		backed_chain(2);
+		boot();
+		sim_lose_backup(3 - deaf, deaf, true);
+		sim_cut(1, 2, true);
+		sim_run(2000);
+		assert_hold(deaf, NONE);
+		assert_hold(3 - deaf, SPLIT);
+		sim_end();
+	}
+}
+
+static void drain_yields_unless_forced(void **state)
+{
+	for (int force = 0; force <= 1; force++) {
+		chain(2);
+		boot();
+		assert_int_equal(sim_drain(1, force), 0);
+		sim_run(1000);
+		restart(1);
+		sim_run(1000);
+		sim_kill(1);
+		isolate(2, 2);
+		sim_run(1000);
+		assert_int_equal(delivered_by(2), !force);
+		sim_member(2, 1, true);
+		sim_run(1000);
+		assert_hold(1, DRAIN);
+		sim_end();
+	}
 }
 
 static void boot_waits_for_macs_or_the_timeout(void **state)
@@ -354,6 +395,7 @@ static void drain_warns_its_peers(void **state)
 
 	sim.after_step = nullptr;
 	assert_int_equal(sim_drain(3, true), 0);
+	assert_int_equal(sim_drain(1, true), 0);
 	sim_run(1000);
 	assert_int_equal(count_serving(), 0);
 }
@@ -409,8 +451,8 @@ static void adopted_loop_is_broken(void **state)
 	for (struct sim_pe *pe = sim.pes; pe < sim.pes + 3; pe++)
 		sim_kill(pe->config.id);
 	for (struct sim_pe *pe = sim.pes; pe < sim.pes + 3; pe++) {
-		pe->icls[0].status.settings.blocked = false;
-		pe->icls[1].status.settings.blocked = false;
+		pe->icls[0].status.blocked = false;
+		pe->icls[1].status.blocked = false;
 	}
 	sim.loop_given = true;
 	boot();
@@ -446,13 +488,59 @@ static void mismatched_bond_is_held_until_fixed(void **state)
 	boot();
 	bond(1)->mtu = 1400;
 	expect_held_for(1, "mtu", "1400", "1500");
-	bond(2)->vlan_count = 2;
-	snprintf(bond(2)->vlans, VLANS_SIZE, "1,\n7");
-	expect_held_for(1, "vlans", "1", "1,?7");
+	bond(1)->pvid = 7;
+	expect_held_for(1, "tagging", "PVID 7, untagged none", "PVID 0, untagged none");
 	bond(1)->lacp = false;
 	expect_held_for(1, "bond-mode", "balance-xor", "802.3ad");
 	bond(1)->partner_key = 9;
 	expect_held_for(2, "lacp-partner", "02:00:00:00:00:00 key 0", "02:00:00:00:00:00 key 9");
+}
+
+static void set_vlans(struct vlans *set, u32 word)
+{
+	*set = (struct vlans){ .len = 1, .words = { word } };
+}
+
+/* PE 1 has the better rank, and as many VLANs. */
+static void vlan_holds_only_who_lacks_one_in_use(void **state)
+{
+	chain(2);
+	boot();
+	for (u32 id = 1; id <= 2; id++) {
+		set_vlans(&sim_pe(id)->icls->status.vlans, ~0U);
+		sim_pe(id)->icls->changed = true;
+		set_vlans(&bond(id)->vlans, BIT(1) | BIT(10 * id));
+	}
+	bonds_changed();
+	assert_int_equal(count_serving(), 2);
+	assert_true(sim_status(1, 1)->settings.watch_vlans);
+	assert_string_equal(mismatches(2, "vlans").found.remote, "1,10");
+
+	set_vlans(&sim_pe(1)->groups->status.refused, BIT(30));
+	bonds_changed();
+	assert_int_equal(count_serving(), 2);
+	set_vlans(&sim_pe(1)->groups->status.refused, BIT(20));
+	bonds_changed();
+	assert_hold(1, MISMATCH);
+	assert_hold(2, NONE);
+
+	bond(1)->vlans = bond(2)->vlans;
+	bonds_changed();
+	assert_int_equal(count_serving(), 2);
+	assert_false(sim_status(1, 1)->settings.watch_vlans);
+}
+
+static void long_vlan_lists_show_their_difference(void **state)
+{
+	struct vlans odd = { .len = VLAN_WORDS }, more;
+	char text[32];
+
+	memset(odd.words, 0xaa, sizeof(odd.words));
+	more = odd;
+	more.words[4000 / 32] |= BIT(4000 % 32);
+	assert_string_equal(vlans_text(text, sizeof(text), &odd, &odd), "1,3,5,7,9,11,13,15,...");
+	assert_string_equal(vlans_text(text, sizeof(text), &odd, &more), "...,4001,4003,4005,...");
+	assert_string_equal(vlans_text(text, sizeof(text), &more, &odd), "...,4000-4001,4003,...");
 }
 
 static void miscabled_newcomer_yields(void **state)
@@ -495,7 +583,7 @@ static void encap_mismatch_falls_back_to_mark(void **state)
 		boot();
 		assert_string_equal(mismatches(2, "encap").found.remote, "none");
 		assert_false(is_ready(2));
-		assert_int_equal(sim_pe(1)->icls[0].status.settings.encap,
+		assert_int_equal(sim_pe(1)->icls[0].status.encap,
 				 small_mtu ? MCLAG_ENCAP_NONE : MCLAG_ENCAP_MARK);
 		assert_int_equal(sim_status(1, 1)->in_service, !small_mtu);
 		assert_hold(2, NONE);
@@ -636,13 +724,15 @@ int main(void)
 		scenario(loser_waits_for_its_end_of_the_icl),
 		scenario(stall_does_not_end_a_split),
 		scenario(stall_does_not_miss_liveness),
-		scenario(slow_keepalives_are_no_silence),
+		scenario(slow_adverts_are_no_silence),
 		scenario(side_with_members_wins_and_stays),
 		scenario(loser_takes_over_when_the_winner_dies),
 		scenario(split_is_learned_through_a_neighbour),
 		scenario(split_without_backup_is_degraded),
 		scenario(power_loss_and_return_never_hold_the_survivor),
-		scenario(watchdog_hold_stays_while_the_split_does),
+		scenario(split_needs_no_helper),
+		scenario(one_way_backup_leaves_one_side),
+		scenario(drain_yields_unless_forced),
 		scenario(boot_waits_for_macs_or_the_timeout),
 		scenario(boot_outlasts_the_timeout_beside_a_mute_peer),
 		scenario(restarts_and_key_changes_change_nothing),
@@ -653,6 +743,8 @@ int main(void)
 		scenario(nodes_show_their_presence),
 		scenario(adopted_loop_is_broken),
 		scenario(mismatched_bond_is_held_until_fixed),
+		scenario(vlan_holds_only_who_lacks_one_in_use),
+		scenario(long_vlan_lists_show_their_difference),
 		scenario(miscabled_newcomer_yields),
 		scenario(harmless_differences_are_only_reported),
 		scenario(encap_mismatch_falls_back_to_mark),

@@ -14,9 +14,10 @@ static void state_record_is_all_or_nothing(void **state)
 	static const u8 batch[] = {
 		0, 0, 0, 9, 0, 1,				/* origin, group */
 		0, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0, 1,	/* incarnation, serial */
-		30, 0x09, 2, 0, 1, 0, 0, 0, 2,			/* length, members, path */
+		0, 33, 0x09, 2, 0, 1, 0, 0, 0, 2,		/* length, members, path */
 		0x03, 2, 0, 0, 0, 0, 1, 0, 7, 0, 0, 0x05, 0xdc,	/* bond, partner, MTU */
-		0, 1, 0, 0, 0, 1, 2, '1', 0x1b,			/* VLANs */
+		0, 1, 1, 3, 0, 0, 0, 0x10, 0,			/* PVID, VLAN 100, untagged */
+		2, '1', 0x1b,					/* fault */
 		0, 0, 0, 0,					/* end of the sync */
 	};
 	const struct group_record *record;
@@ -33,7 +34,8 @@ static void state_record_is_all_or_nothing(void **state)
 	assert_true(record->ready && record->bond.lacp);
 	assert_int_equal(record->in_service, 2);
 	assert_int_equal(record->bond.mtu, 1500);
-	assert_string_equal(record->bond.vlans, "1?");
+	assert_int_equal(record->bond.vlans.words[100 / 32], BIT(100 % 32));
+	assert_string_equal(record->fault, "1?");
 }
 
 static void departed_pes_make_room(void **state)
@@ -48,9 +50,8 @@ static void departed_pes_make_room(void **state)
 		put_u16(&w, 0);
 		put_u64(&w, 1);
 		put_u64(&w, 1);
-		put_u8(&w, 32);
+		put_u16(&w, 20);
 		node_put(&w, &(struct node_record){});
-		w.len -= 2;	/* the heartbeat may be absent */
 		assert_true(pe1_takes(MSG_STATE, READER(data, w.len)));
 		wake_by(sim_pe(1), sim.now);
 		sim_run(1);
@@ -70,45 +71,12 @@ static void notice_vector(void **state)
 	assert_int_equal(sim_info(1, 1).n_redirecting, 1);
 }
 
-#define SIDE_OF_PE1	"\x01\0\0\0\0\0\0\0\0\x01\x01\0\0\0\x01"
-
-static bool pe2_takes_keepalive(struct reader msg)
-{
-	return domain_receive_backup(sim_pe(2)->d, 1, msg, sim.now);
-}
-
-static void keepalive_vector(void **state)
-{
-	static const char payload[] = SIDE_OF_PE1 "\0\x01\0\0\0\x03\0\x05\0\x07\0\x08";
-
-	chain_with(2, 8);
-	sim_backup_mesh();
-	boot();
-	sim_member(1, 4, false);
-	sim_member(1, 6, false);
-	sim_cut(1, 2, true);
-	sim_run(1000);
-	assert_int_equal(sim_pe(1)->d->keepalive_len, sizeof(payload) - 1);
-	assert_memory_equal(sim_pe(1)->d->keepalive, payload, sizeof(payload) - 1);
-	for (u32 group = 1; group <= 8; group++)
-		assert_int_equal(sim_status(2, group)->in_service, group == 4 || group == 6);
-
-	assert_false(pe2_takes_keepalive(OCTETS("")));
-	assert_false(pe2_takes_keepalive(OCTETS(SIDE_OF_PE1 "\x01")));
-	assert_false(pe2_takes_keepalive(OCTETS(SIDE_OF_PE1 "\0\x02\0\x01")));
-	assert_false(pe2_takes_keepalive(OCTETS(SIDE_OF_PE1 "\0\x02\0\0")));
-	assert_false(pe2_takes_keepalive(OCTETS(SIDE_OF_PE1 "\0\0\0\x02")));
-	assert_false(sim_pe(2)->d->stale);
-	assert_true(pe2_takes_keepalive(OCTETS(SIDE_OF_PE1)));
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		scenario(state_record_is_all_or_nothing),
 		scenario(departed_pes_make_room),
 		scenario(notice_vector),
-		scenario(keepalive_vector),
 	};
 
 	return cmocka_run_group_tests(tests, nullptr, nullptr);

@@ -60,7 +60,7 @@ static inline void pe_add_peer(struct pe *pe, u32 id)
 static inline void pe_configure(struct pe *pe, u32 id, u32 peer)
 {
 	*pe = (struct pe){ .config = {
-		.id = id, .address.s_addr = htonl(0xC0000200 + id), .backup_port = 6460,
+		.id = id, .address.s_addr = htonl(0xC0000200 + id),
 		.key = KEY, .key_len = sizeof(KEY) - 1, .rate_limit = 20000,
 		.tlv_connect = 0x3DF0, .tlv_disconnect = 0x3DF1,
 		.tlv_type = { 0x3DF2, 0x3DF3, 0x3DF4, 0x3DF5 },

@@ -23,7 +23,6 @@ static struct host {
 	struct iccp *iccp;
 	struct iccp_peer *peers[PES + 1];
 	int netns;
-	int beats;
 } hosts[PES + 1];
 
 static struct host *enter(int n)
@@ -84,15 +83,6 @@ static bool all_up(void)
 	return status(1, 2).up && status(2, 1).up && status(2, 3).up && status(3, 2).up;
 }
 
-static void on_beat(void *ctx, u32 peer, int ifindex, struct reader msg)
-{
-	char name[IFNAMSIZ];
-
-	assert_string_equal(if_indextoname(ifindex, name), peer == 1 ? "to1" : "to2");
-	assert_hex(msg, "62656174");
-	((struct host *)ctx)->beats++;
-}
-
 static int transport_device(void *ctx, u32 peer)
 {
 	char name[IFNAMSIZ];
@@ -102,14 +92,14 @@ static int transport_device(void *ctx, u32 peer)
 }
 
 static const struct iccp_ops ops = {
-	pe_changed, pe_receive, pe_writable, on_beat, transport_device
+	pe_changed, pe_receive, pe_writable, transport_device
 };
 
 static void configure(int n)
 {
 	struct host *h = enter(n);
 
-	assert_true(iccp_configure(h->iccp, &h->pe.config));
+	iccp_configure(h->iccp, &h->pe.config);
 	for (u32 i = 0; i < h->pe.config.n_peers; i++) {
 		const struct peer_config *peer = &h->pe.config.peers[i];
 
@@ -164,10 +154,6 @@ static int setup(void **state)
 		       hosts[n].netns);
 		add_transport(n, 2);
 		add_transport(2, n);
-	}
-	for (int n = 1; n <= 2; n++) {
-		run_ip(n, "addr add 198.51.100.%d/24 dev to%d\n", n, 3 - n);
-		hosts[n].pe.config.peers->backup_address.s_addr = htonl(0xC6336400 + 3 - n);
 	}
 	for (int n = 1; n <= PES; n++)
 		start(n);
@@ -308,39 +294,6 @@ static void port_646_is_not_shared(void **state)
 	assert_int_equal(errno, EADDRINUSE);
 }
 
-static void backup_needs_no_second_beat_after_a_restart(void **state)
-{
-	iccp_send_keepalive(hosts[2].iccp, "beat", 4);
-	iccp_send_keepalive(hosts[1].iccp, "beat", 4);
-	within(5000, hosts[1].beats && hosts[2].beats);
-	idle(20);
-	stop(1);
-	start(1);
-	hosts[1].beats = 0;
-	hosts[2].beats = 0;
-	iccp_send_keepalive(hosts[1].iccp, "beat", 4);
-	within(5000, hosts[1].beats == 1 && hosts[2].beats == 1);
-	assert_int_equal(iccp_refused(hosts[2].iccp), 0);
-
-	hosts[1].pe.config.key[0] ^= 1;
-	configure(1);
-	iccp_send_keepalive(hosts[1].iccp, "beat", 4);
-	within(5000, iccp_refused(hosts[2].iccp) == 1);
-	assert_int_equal(hosts[2].beats, 1);
-}
-
-static void a_busy_backup_port_changes_nothing(void **state)
-{
-	struct config bad = hosts[1].pe.config;
-
-	bad.backup_port = LDP_PORT;
-	bad.key[0] ^= 1;
-	assert_false(iccp_configure(enter(1)->iccp, &bad));
-	assert_int_equal(errno, EADDRINUSE);
-	iccp_send_keepalive(hosts[1].iccp, "beat", 4);
-	within(5000, hosts[2].beats);
-}
-
 #define TEST(name)	cmocka_unit_test_setup_teardown(name, setup, teardown)
 
 int main(int argc, char **argv)
@@ -354,8 +307,6 @@ int main(int argc, char **argv)
 		TEST(tcp_md5_keeps_a_wrong_key_out),
 		TEST(strangers_and_forged_hellos_do_no_harm),
 		TEST(port_646_is_not_shared),
-		TEST(backup_needs_no_second_beat_after_a_restart),
-		TEST(a_busy_backup_port_changes_nothing),
 	};
 
 	if (geteuid()) {

@@ -9,6 +9,7 @@
 #include "common/wire.h"
 
 #define __packed __attribute__((packed))
+#include "../../mclag/advert.h"
 #include "../../mclag/wire.h"
 
 static void fuzz_mark(struct reader input)
@@ -19,7 +20,7 @@ static void fuzz_mark(struct reader input)
 	get_bytes(&input, &header, sizeof(header));
 	if (!mclag_mark_decode(&mark, &header))
 		return;
-	assert(mark.hops <= MCLAG_MAX_HOPS && mark.kind <= MCLAG_KIND_WAY_ON);
+	assert(mark.hops <= MCLAG_MAX_HOPS && mark.kind <= MCLAG_KIND_ADVERT);
 	again.proto = header.proto;
 	mclag_mark_encode(&mark, &again);
 	again.reserved = header.reserved;
@@ -48,9 +49,29 @@ static void fuzz_lacpdu(struct reader input)
 	assert(!memcmp(&pdu.actor.id, &shown, sizeof(shown)));
 }
 
+/* Whatever runs it has, they are read within bounds; and a PE survives the way back. */
+static void fuzz_advert(struct reader input)
+{
+	size_t len = MIN(input.left, sizeof(struct mclag_advert));
+	struct mclag_advert advert = {};
+	struct mclag_pe pe, again;
+	unsigned int cursor = 0;
+
+	get_bytes(&input, &advert, len);
+	if (!mclag_advert_decode(&pe, &advert, len))
+		return;
+	for (u32 group = 1; group <= U16_MAX; group *= 2)
+		mclag_advert_leg(&advert, &cursor, group);
+	assert(cursor <= MCLAG_ADVERT_RUNS);
+	mclag_advert_encode(&advert, &pe, 1, 0);
+	assert(mclag_advert_decode(&again, &advert, mclag_advert_len(&advert)));
+	assert(!memcmp(&pe, &again, sizeof(pe)));
+}
+
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
 	fuzz_mark(READER(data, size));
 	fuzz_lacpdu(READER(data, size));
+	fuzz_advert(READER(data, size));
 	return 0;
 }

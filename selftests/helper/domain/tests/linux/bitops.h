@@ -5,8 +5,14 @@
 
 #include "common/bits.h"
 
+#define U8_MAX			UINT8_MAX
+#define U16_MAX			UINT16_MAX
+#define __ffs(word)		__builtin_ctzl(word)
 #define READ_ONCE(x)		(x)
 #define WRITE_ONCE(x, value)	((x) = (value))
+
+#define for_each_set_bit(bit, set, size) \
+	for ((bit) = next_bit(*(set), 0); (bit) < (size); (bit) = next_bit(*(set), (int)(bit) + 1))
 
 static inline unsigned int hweight_long(unsigned long word)
 {

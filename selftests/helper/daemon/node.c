@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Tells the module who this PE is, and reads what it knows of the others. */
+#include "daemon/daemon.h"
+#include "iccp/hmac.h"
+
+constexpr int LEASE_MS = 2000;	/* longer than RTNL is likely to keep us waiting */
+
+/* The module gets a key that is good for the backup path alone. */
+static void put_key(struct nlmsghdr *nlh, const struct config *config)
+{
+	static const char purpose[] = "mclag backup path";
+	EVP_MAC_CTX *hmac = hmac_new(config->key, config->key_len);
+	u8 key[DIGEST_SIZE];
+
+	hmac_put(hmac, READER(purpose, strlen(purpose)), READER("", 0), &WRITER(key));
+	mnl_attr_put(nlh, MCLAG_A_NODE_BACKUP_KEY, MCLAG_KEY_LEN, key);
+	explicit_bzero(key, sizeof(key));
+	EVP_MAC_CTX_free(hmac);
+}
+
+/* A refusal changes nothing. */
+bool node_configure(const struct config *config)
+{
+	struct nlmsghdr *nlh = family_begin(&module, MCLAG_CMD_NODE_SET, 0);
+	int ret;
+
+	mnl_attr_put_u32(nlh, MCLAG_A_NODE_ID, config->id);
+	mnl_attr_put_u32(nlh, MCLAG_A_NODE_PRIORITY, config->priority);
+	mnl_attr_put_u32(nlh, MCLAG_A_NODE_HEARTBEAT, config->heartbeat);
+	mnl_attr_put_u32(nlh, MCLAG_A_NODE_LEASE, LEASE_MS);
+	mnl_attr_put_u16(nlh, MCLAG_A_NODE_BACKUP_PORT, config->backup_port);
+	put_key(nlh, config);
+	for (u32 i = 0; i < config->n_peers; i++) {
+		const struct peer_config *peer = &config->peers[i];
+		struct nlattr *nest;
+
+		if (!peer->backup_address.s_addr)
+			continue;
+		nest = mnl_attr_nest_start(nlh, MCLAG_A_NODE_PEER);
+		mnl_attr_put_u32(nlh, MCLAG_A_PEER_ID, peer->id);
+		mnl_attr_put_u32(nlh, MCLAG_A_PEER_BACKUP_ADDRESS, peer->backup_address.s_addr);
+		mnl_attr_nest_end(nlh, nest);
+	}
+	ret = nl_talk(&module.nl, nullptr, nullptr);
+	explicit_bzero(module.nl.request, sizeof(module.nl.request));
+	return !ret;
+}
+
+/* The lease tells the peers whether to wait for a session. No frame depends on it. */
+void node_renew_lease(bool running)
+{
+	mnl_attr_put_u32(family_begin(&module, MCLAG_CMD_NODE_SET, 0), MCLAG_A_NODE_LEASE,
+			 running ? LEASE_MS : 0);
+	if (nl_talk(&module.nl, nullptr, nullptr))
+		errx(EXIT_FAILURE, "the module: %s", module.nl.error);
+}
+
+static void take_node(const struct nlmsghdr *nlh, void *ctx)
+{
+	const struct nlattr *attr;
+	struct nl_attrs attrs;
+	struct view view;
+
+	nl_parse(nlh, GENL_HDRLEN, &attrs);
+	view = (struct view){
+		.decided = nl_uint(attrs.at[MCLAG_A_NODE_DECIDED]),
+		.wins = nl_uint(attrs.at[MCLAG_A_NODE_WINS]),
+		.guarded = nl_uint(attrs.at[MCLAG_A_NODE_GUARDED]),
+		.tree_turns = nl_uint(attrs.at[MCLAG_A_NODE_TREE_TURNS]),
+		.backup_ignored = nl_uint(attrs.at[MCLAG_A_NODE_BACKUP_IGNORED]),
+		.backup_refused = nl_uint(attrs.at[MCLAG_A_NODE_BACKUP_REFUSED]),
+	};
+	mnl_attr_for_each(attr, nlh, GENL_HDRLEN) {
+		if (mnl_attr_get_type(attr) != MCLAG_A_NODE_PEER ||
+		    view.n_pes == ARRAY_SIZE(view.pes))
+			continue;
+		nl_parse_nested(attr, &attrs);
+		view.pes[view.n_pes++] = (struct sighting){
+			.id = nl_uint(attrs.at[MCLAG_A_PEER_ID]),
+			.presence = nl_uint(attrs.at[MCLAG_A_PEER_PRESENCE]),
+			.daemon_up = nl_uint(attrs.at[MCLAG_A_PEER_DAEMON_UP]),
+			.backup_alive = nl_uint(attrs.at[MCLAG_A_PEER_BACKUP_ALIVE]),
+			.drained = nl_uint(attrs.at[MCLAG_A_PEER_DRAINED]),
+		};
+	}
+	domain_view(domain, &view);
+	daemon_wake();
+}
+
+void node_read(void)
+{
+	family_begin(&module, MCLAG_CMD_NODE_GET, 0);
+	if (nl_talk(&module.nl, take_node, nullptr))
+		log_limited("the module: %s", module.nl.error);
+}
