@@ -6,7 +6,7 @@ subdir-ccflags-y += -I$(src)/include -I$(src)/include/uapi -I$(src)/mclag
 
 mclag-parts := $(addprefix mclag/, backup bridge check events fence flood fsm gateway group \
 	heartbeat icl lacp link mark member monitor netlink netlink-gen node path promisc recheck \
-	report rx settings split standin topology tree tx)
+	report rx settings split standin svi topology tree tx)
 
 obj-m += mclag.o
 mclag-y := mclag/main.o

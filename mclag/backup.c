@@ -43,6 +43,24 @@ static int open_socket(struct net *net, u16 port, struct socket **socket)
 	return err;
 }
 
+/* A VRF that is made again has a new ifindex. While there is none, nothing may pass. */
+void mclag_backup_follow_vrf(struct mclag_backup *backup)
+{
+	struct net_device *vrf;
+	int ifindex = 0;
+
+	if (!backup->socket)
+		return;
+	if (backup->config.vrf[0]) {
+		rcu_read_lock();
+		vrf = dev_get_by_name_rcu(sock_net(backup->socket->sk), backup->config.vrf);
+		ifindex = vrf ? vrf->ifindex : INT_MAX;
+		rcu_read_unlock();
+	}
+	if (ifindex != READ_ONCE(backup->socket->sk->sk_bound_dev_if))
+		sock_bindtoindex(backup->socket->sk, ifindex, true);
+}
+
 void mclag_backup_close(struct mclag_backup *backup)
 {
 	if (backup->socket)

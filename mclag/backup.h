@@ -40,6 +40,7 @@ struct mclag_backup_peer {
 struct mclag_backup_config {
 	u32 own_id;
 	u16 port;
+	char vrf[IFNAMSIZ];
 	siphash_key_t key;
 	struct mclag_backup_peer peers[MCLAG_MAX_PES - 1];
 };
@@ -82,6 +83,7 @@ struct mclag_backup {
 
 int mclag_backup_configure(struct mclag_backup *backup, struct net *net,
 			   struct mclag_backup_config *config, struct netlink_ext_ack *extack);
+void mclag_backup_follow_vrf(struct mclag_backup *backup);
 void mclag_backup_close(struct mclag_backup *backup);
 void mclag_backup_send(struct mclag_backup *backup, struct mclag_backup_peer *peer,
 		       const struct mclag_advert *advert);

@@ -3,8 +3,8 @@
  * That pays for our two hooks, which otherwise cost 5 or 6% on a card.
  *
  * This does bonding's work in its place, so a new bonding feature can break it.
- * selftests/bypass.sh compares the two ways for each option, and fails on one
- * that it does not know.
+ * selftests/bypass.sh compares the two ways for each option, and lint fails on
+ * one that it does not name.
  */
 #ifndef MCLAG_BYPASS_H
 #define MCLAG_BYPASS_H

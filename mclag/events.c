@@ -191,6 +191,11 @@ static int netdev_event(struct notifier_block *nb, unsigned long event, void *pt
 	if (err)
 		return notifier_from_errno(err);
 
+	/* An SVI may have appeared in a split, or have been given its carrier back. */
+	if ((event == NETDEV_UP || event == NETDEV_CHANGE) && netif_carrier_ok(dev) &&
+	    (is_vlan_dev(dev) || netif_is_bridge_master(dev)))
+		schedule_work(&mn->recheck);
+
 	icl = mclag_icl_find(mn, dev->ifindex);
 	if (icl)
 		icl_event(icl, event);

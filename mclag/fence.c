@@ -125,6 +125,8 @@ void mclag_fence_off(struct mclag_member *member)
 
 	if (netif_running(member->dev) || member->fence.closed)
 		xa_store_bh(&mn->fenced, member->dev->ifindex, xa_mk_value(lacp), GFP_KERNEL);
+	if (member->fence.keeps_link)
+		netdev_warn(member->dev, "mclag: the link stays up; take it out of the CE's LAG\n");
 	dev_close(member->dev);
 	WRITE_ONCE(member->fence.closed, false);
 	if (lacp)

@@ -11,15 +11,13 @@
 /* Whether the PE with @id gets the adverts of @origin without our backup path. */
 static bool hears_already(const struct mclag_topology *t, u32 id, const struct mclag_pe *origin)
 {
-	int index = mclag_pe_heard_index(origin, id);
 	unsigned int slot;
 
-	if (origin->id == id || (index >= 0 && origin->by_backup & BIT(index)))
-		return true;
-	mclag_for_each_slot(slot, t->partition)
-		if (t->pes[slot].id == id)
+	mclag_for_each_slot(slot, t->heard)
+		if (t->pes[slot].id == id &&
+		    (t->partition & BIT(slot) || mclag_hears_by_backup(&t->pes[slot], origin)))
 			return true;
-	return false;
+	return origin->id == id;
 }
 
 /* Sends the advert in hand, which is of the PE in @slot and came in on @ifindex. */

@@ -170,6 +170,7 @@ void mclag_group_unregister(struct mclag_group *group)
 
 	mclag_monitor_stop(group);
 	mclag_node_touch(mn);
+	schedule_work(&mn->recheck);
 	mclag_group_notify(group, MCLAG_CMD_GROUP_DEL_NTF);
 	mclag_paths_set(group, &no_paths);
 	module_put(THIS_MODULE);
@@ -240,7 +241,8 @@ void mclag_group_undo(struct mclag_group *group, struct mclag_change *undo)
 /* Needs RCU and the node's lock. */
 void mclag_group_set_ruling(struct mclag_group *group, struct mclag_ruling ruling)
 {
-	bool news = ruling.flags != group->ruling.flags;
+	u8 changed = ruling.flags ^ group->ruling.flags;
+	bool news = changed;
 	u32 old;
 
 	if (!news && ruling.waived == group->ruling.waived)
@@ -253,6 +255,8 @@ void mclag_group_set_ruling(struct mclag_group *group, struct mclag_ruling rulin
 		renegotiate(group);
 	news |= group->hold != old;
 	spin_unlock_bh(&group->lock);
+	if (changed & MCLAG_STANDING_LOSES_SPLIT)
+		mclag_recheck_later(group->mn, group);
 	if (news)
 		mclag_monitor_report(group);
 }

@@ -33,6 +33,7 @@ static int __net_init mclag_net_init(struct net *net)
 	INIT_LIST_HEAD(&mn->icls);
 	INIT_LIST_HEAD(&mn->bridges);
 	xa_init(&mn->promiscuous);
+	xa_init(&mn->lowered);
 	xa_init_flags(&mn->fenced, XA_FLAGS_LOCK_BH);
 	INIT_DELAYED_WORK(&mn->unfence, mclag_unfence_work);
 	INIT_DELAYED_WORK(&mn->link_check, mclag_link_check_work);
@@ -55,9 +56,10 @@ static void __net_exit mclag_net_exit(struct net *net)
 	flush_delayed_work(&mn->unfence);
 	cancel_delayed_work_sync(&mn->link_check);
 	cancel_delayed_work_sync(&mn->sweep);
-	cancel_work_sync(&mn->recheck);
+	flush_work(&mn->recheck);
 	mclag_promisc_release_all(mn);
 	xa_destroy(&mn->fenced);
+	xa_destroy(&mn->lowered);
 	ida_destroy(&mn->ports);
 	WARN_ON_ONCE(!xa_empty(&mn->groups) || !xa_empty(&mn->bonds) ||
 		     !list_empty(&mn->icls) || !list_empty(&mn->bridges));

@@ -37,6 +37,7 @@
  * @fenced: ifindexes of former members that were left down; fence.c
  * @unfence: brings some of them back; fence.c
  * @link_check: finds closed members whose link is still up; fence.c
+ * @lowered: ifindexes of devices whose carrier we keep off; svi.c
  * @node: this PE in its domain, or NULL; node.c
  */
 struct mclag_net {
@@ -54,6 +55,7 @@ struct mclag_net {
 	struct xarray fenced;
 	struct delayed_work unfence;
 	struct delayed_work link_check;
+	struct xarray lowered;
 	struct mclag_node *node;
 };
 

@@ -186,7 +186,8 @@ static void watch_member(struct mclag_member *member, bool working, u64 now,
 static bool is_leg(struct mclag_member *member, bool was_held, u64 now, struct findings *found)
 {
 	struct mclag_member_watch *watch = &member->watch;
-	bool reopened = !member->group->lacp && (was_held || watch->expected);
+	bool reopened = !member->group->lacp && !READ_ONCE(member->fence.keeps_link) &&
+			(watch->expected ? now < watch->expected : was_held);
 
 	switch (watch->state) {
 	case MCLAG_MEMBER_STATE_HELD:

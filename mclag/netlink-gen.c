@@ -60,7 +60,7 @@ const struct nla_policy mclag_group_new_nl_policy[MCLAG_A_GROUP_WATCH_VLANS + 1]
 	[MCLAG_A_GROUP_DAMP_FLAPS] = NLA_POLICY_MAX(NLA_U32, MCLAG_MAX_DAMP_FLAPS),
 	[MCLAG_A_GROUP_DAMP_MAX] = NLA_POLICY_FULL_RANGE(NLA_U32, &mclag_a_group_damp_max_range),
 	[MCLAG_A_GROUP_HOP_LIMIT] = NLA_POLICY_RANGE(NLA_U32, 1, MCLAG_MAX_HOPS),
-	[MCLAG_A_GROUP_HOLD] = NLA_POLICY_MAX(NLA_U32, 5),
+	[MCLAG_A_GROUP_HOLD] = NLA_POLICY_MAX(NLA_U32, 7),
 	[MCLAG_A_GROUP_LACP_SYSTEM] = NLA_POLICY_EXACT_LEN(6),
 	[MCLAG_A_GROUP_LACP_NODE] = NLA_POLICY_MAX(NLA_U32, MCLAG_MAX_LACP_NODE),
 	[MCLAG_A_GROUP_LACP_FALLBACK] = NLA_POLICY_MAX(NLA_U32, 1),
@@ -81,7 +81,7 @@ const struct nla_policy mclag_group_set_nl_policy[MCLAG_A_GROUP_WATCH_VLANS + 1]
 	[MCLAG_A_GROUP_DAMP_FLAPS] = NLA_POLICY_MAX(NLA_U32, MCLAG_MAX_DAMP_FLAPS),
 	[MCLAG_A_GROUP_DAMP_MAX] = NLA_POLICY_FULL_RANGE(NLA_U32, &mclag_a_group_damp_max_range),
 	[MCLAG_A_GROUP_HOP_LIMIT] = NLA_POLICY_RANGE(NLA_U32, 1, MCLAG_MAX_HOPS),
-	[MCLAG_A_GROUP_HOLD] = NLA_POLICY_MAX(NLA_U32, 5),
+	[MCLAG_A_GROUP_HOLD] = NLA_POLICY_MAX(NLA_U32, 7),
 	[MCLAG_A_GROUP_LACP_SYSTEM] = NLA_POLICY_EXACT_LEN(6),
 	[MCLAG_A_GROUP_LACP_NODE] = NLA_POLICY_MAX(NLA_U32, MCLAG_MAX_LACP_NODE),
 	[MCLAG_A_GROUP_LACP_FALLBACK] = NLA_POLICY_MAX(NLA_U32, 1),
@@ -120,7 +120,7 @@ const struct nla_policy mclag_node_get_nl_policy[MCLAG_A_NODE_PAD + 1] = {
 };
 
 /* MCLAG_CMD_NODE_SET - do */
-const struct nla_policy mclag_node_set_nl_policy[MCLAG_A_NODE_LEASE + 1] = {
+const struct nla_policy mclag_node_set_nl_policy[MCLAG_A_NODE_ADDRESS + 1] = {
 	[MCLAG_A_NODE_ID] = NLA_POLICY_MIN(NLA_U32, 1),
 	[MCLAG_A_NODE_PRIORITY] = { .type = NLA_U32, },
 	[MCLAG_A_NODE_HEARTBEAT] = NLA_POLICY_RANGE(NLA_U32, 1, MCLAG_MAX_HEARTBEAT),
@@ -128,6 +128,9 @@ const struct nla_policy mclag_node_set_nl_policy[MCLAG_A_NODE_LEASE + 1] = {
 	[MCLAG_A_NODE_BACKUP_KEY] = NLA_POLICY_EXACT_LEN(MCLAG_KEY_LEN),
 	[MCLAG_A_NODE_PEER] = NLA_POLICY_NESTED(mclag_peer_nl_policy),
 	[MCLAG_A_NODE_LEASE] = { .type = NLA_U32, },
+	[MCLAG_A_NODE_UPLINK] = { .type = NLA_STRING, .len = 15, },
+	[MCLAG_A_NODE_BACKUP_VRF] = { .type = NLA_NUL_STRING, .len = 15, },
+	[MCLAG_A_NODE_ADDRESS] = { .type = NLA_BE32, },
 };
 
 /* Ops table for mclag */
@@ -191,7 +194,7 @@ const struct genl_ops mclag_nl_ops[9] = {
 		.cmd		= MCLAG_CMD_NODE_SET,
 		.doit		= mclag_nl_node_set_doit,
 		.policy		= mclag_node_set_nl_policy,
-		.maxattr	= MCLAG_A_NODE_LEASE,
+		.maxattr	= MCLAG_A_NODE_ADDRESS,
 		.flags		= GENL_UNS_ADMIN_PERM,
 	},
 };

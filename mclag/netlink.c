@@ -366,6 +366,23 @@ static int parse_backup_peers(struct genl_info *info, struct mclag_backup_config
 	return 0;
 }
 
+static int parse_uplinks(struct genl_info *info, struct mclag_uplinks *uplinks)
+{
+	unsigned int count = 0;
+	struct nlattr *attr;
+	int left;
+
+	nlmsg_for_each_attr(attr, info->nlhdr, GENL_HDRLEN, left) {
+		if (nla_type(attr) != MCLAG_A_NODE_UPLINK)
+			continue;
+		if (count == MCLAG_MAX_UPLINKS)
+			return mclag_refuse(info->extack, -E2BIG, "at most %u uplinks", count);
+		if (nla_strscpy(uplinks->names[count++], attr, IFNAMSIZ) <= 0)
+			return mclag_refuse(info->extack, -EINVAL, "an uplink needs a name");
+	}
+	return 0;
+}
+
 static int parse_node(struct genl_info *info, struct mclag_node_config *config)
 {
 	struct nlattr **tb = info->attrs;
@@ -376,12 +393,16 @@ static int parse_node(struct genl_info *info, struct mclag_node_config *config)
 	config->backup.own_id = nla_get_u32(tb[MCLAG_A_NODE_ID]);
 	config->priority = attr_or(tb[MCLAG_A_NODE_PRIORITY], 0);
 	config->interval = nla_get_u32(tb[MCLAG_A_NODE_HEARTBEAT]);
+	if (tb[MCLAG_A_NODE_ADDRESS])
+		config->address = nla_get_in_addr(tb[MCLAG_A_NODE_ADDRESS]);
 	if (!tb[MCLAG_A_NODE_PEER])
 		return 0;
 
 	if (!tb[MCLAG_A_NODE_BACKUP_PORT] || !tb[MCLAG_A_NODE_BACKUP_KEY])
 		return mclag_refuse(info->extack, -EINVAL, "backup-port and backup-key are needed");
 	config->backup.port = nla_get_u16(tb[MCLAG_A_NODE_BACKUP_PORT]);
+	if (tb[MCLAG_A_NODE_BACKUP_VRF])
+		nla_strscpy(config->backup.vrf, tb[MCLAG_A_NODE_BACKUP_VRF], IFNAMSIZ);
 	nla_memcpy(key, tb[MCLAG_A_NODE_BACKUP_KEY], sizeof(key));
 	config->backup.key = (siphash_key_t){ { le64_to_cpu(key[0]), le64_to_cpu(key[1]) } };
 	memzero_explicit(key, sizeof(key));
@@ -406,7 +427,8 @@ int mclag_nl_node_set_doit(struct sk_buff *skb, struct genl_info *info)
 	if (!config)
 		return mclag_refuse(info->extack, -ENOMEM, "out of memory");
 	config->lease = attr_or(lease, 0);
-	err = parse_node(info, config) ?: mclag_node_configure(mn, config, info->extack);
+	err = parse_node(info, config) ?: parse_uplinks(info, &config->uplinks) ?:
+	      mclag_node_configure(mn, config, info->extack);
 	kfree_sensitive(config);
 	return err;
 }

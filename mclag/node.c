@@ -51,6 +51,16 @@ void mclag_node_enqueue(struct mclag_net *mn, struct sk_buff *skb)
 /* An ICL that a reload has replaced stays for a moment. Its successor comes later in
  * the list and is blocked, so that is the one to leave out.
  */
+static bool is_second_to_its_peer(const struct mclag_pe_link *links, unsigned int count)
+{
+	unsigned int i;
+
+	for (i = 0; i < count; i++)
+		if (links[count].nonce && links[i].nonce == links[count].nonce)
+			return true;
+	return false;
+}
+
 static void update_links(struct mclag_node *node)
 {
 	struct mclag_pe_link links[MCLAG_MAX_PATHS] = {};
@@ -63,6 +73,10 @@ static void update_links(struct mclag_node *node)
 	mclag_for_each_icl(icl, node->mn) {
 		if (count == MCLAG_MAX_PATHS || !mclag_icl_describe(icl, &links[count]))
 			continue;
+		if (is_second_to_its_peer(links, count)) {
+			links[count] = (struct mclag_pe_link){};
+			continue;
+		}
 		t->older_peer |= !links[count].alive && mclag_peer_is_older(&icl->heartbeat);
 		icls[count++] = icl;
 	}
@@ -74,6 +88,19 @@ static void update_links(struct mclag_node *node)
 			mclag_icl_set_blocked(icls[i], !links[i].blocked);
 	if (count > 1 && t->tree_turns != turns)
 		set_bit(NODE_TREE_TURNED, &node->flags);
+}
+
+static bool has_uplink(const struct mclag_node *node)
+{
+	unsigned int i;
+
+	for (i = 0; node->uplinks.names[i][0]; i++) {
+		struct net_device *dev = dev_get_by_name_rcu(node->mn->net, node->uplinks.names[i]);
+
+		if (dev && mclag_link_is_up(dev))
+			return true;
+	}
+	return !i;
 }
 
 /* True if our advert has changed. */
@@ -89,6 +116,7 @@ static bool apply_rules(struct mclag_node *node)
 	rcu_read_lock();
 	update_links(node);
 	self->flags = mclag_daemon_is_up(node->mn) ? MCLAG_PE_DAEMON_UP : 0;
+	self->flags |= has_uplink(node) ? 0 : MCLAG_PE_NO_UPLINK;
 	xa_for_each(groups, id, group)
 		self->flags |= mclag_pe_flags_of(READ_ONCE(group->config.hold));
 	xa_for_each(groups, id, group) {
@@ -138,6 +166,7 @@ static void node_work(struct work_struct *work)
 	if (tick) {
 		node->next_tick = now + msecs_to_jiffies(node->topology.pes[MCLAG_SELF].interval);
 		mclag_flood_age(node);
+		mclag_backup_follow_vrf(&node->backup);
 	}
 	if (tick || changed) {
 		if (apply_rules(node) || tick)
@@ -203,6 +232,8 @@ int mclag_node_configure(struct mclag_net *mn, struct mclag_node_config *config,
 		self->id = config->backup.own_id;
 		self->priority = config->priority;
 		self->interval = config->interval;
+		node->uplinks = config->uplinks;
+		WRITE_ONCE(node->address, config->address);
 
 		/* Rank orders the tree, so no agreement on the old rank may stand. */
 		self->links_version++;

@@ -21,12 +21,18 @@ struct mclag_contact {
 	u32 deaf_for;
 };
 
+/* By name, since devices come and go. The list ends with an empty one. */
+struct mclag_uplinks {
+	char names[MCLAG_MAX_UPLINKS + 1][IFNAMSIZ];
+};
+
 /**
  * struct mclag_node - this PE as a member of its domain; made by mclagd's first request
  * @mn: its namespace
  * @nonce: see struct mclag_pe
  * @lease_end: when mclagd stops counting as running; needs no lock
  * @flags: what is asked of the next run; changed atomically
+ * @address: mclagd's; needs no lock
  * @last_run: in jiffies; needs no lock
  * @inbox: adverts from ICLs, under its own lock
  * @work: reads adverts, applies the rules and sends ours
@@ -35,6 +41,7 @@ struct mclag_contact {
  *	and RTNL is never taken under it.
  * @next_tick: in jiffies
  * @reported: a digest of what listeners were last told
+ * @uplinks: looked at on every tick
  * @topology: the rules' inputs and results
  * @contacts: flood.c's
  * @advert: flood.c's; the one in hand
@@ -45,6 +52,7 @@ struct mclag_node {
 	u32 nonce;
 	u64 lease_end;
 	unsigned long flags;
+	__be32 address;
 	unsigned long last_run;
 	struct sk_buff_head inbox;
 	struct delayed_work work;
@@ -53,6 +61,7 @@ struct mclag_node {
 	struct mutex lock;	/* see above */
 	unsigned long next_tick;
 	u32 reported;
+	struct mclag_uplinks uplinks;
 	struct mclag_topology topology;
 	struct mclag_contact contacts[MCLAG_SLOTS];
 	struct mclag_advert advert;
@@ -64,6 +73,8 @@ struct mclag_node_config {
 	u32 priority;
 	u32 interval;
 	u32 lease;
+	__be32 address;
+	struct mclag_uplinks uplinks;
 	struct mclag_backup_config backup;
 };
 

@@ -4,6 +4,7 @@
 #include "member.h"
 #include "recheck.h"
 #include "report.h"
+#include "svi.h"
 
 static void recheck_group(struct mclag_group *group)
 {
@@ -52,6 +53,7 @@ void mclag_recheck_work(struct work_struct *work)
 		recheck_group(group);
 		cond_resched();
 	}
+	mclag_svis_sync(mn);
 	if (mclag_bridges_sync(mn))
 		pr_warn_ratelimited("mclag: no memory for a bridge's hooks\n");
 	rtnl_unlock();

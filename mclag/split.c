@@ -8,9 +8,11 @@
 static const u8 reluctance[MCLAG_LEG_HOLD + 1] = {
 	[MCLAG_HOLD_STANDBY] = 1,
 	[MCLAG_HOLD_MISMATCH] = 2,
-	[MCLAG_HOLD_DRAIN] = 3,
-	[MCLAG_HOLD_BOOT] = 4,
-	[MCLAG_HOLD_SPLIT] = 4,
+	[MCLAG_HOLD_RESTORE] = 3,
+	[MCLAG_HOLD_UPLINKS] = 4,
+	[MCLAG_HOLD_DRAIN] = 5,
+	[MCLAG_HOLD_BOOT] = 6,
+	[MCLAG_HOLD_SPLIT] = 6,
 };
 
 static u8 legs_among(const u8 *legs, unsigned long set)
@@ -23,6 +25,11 @@ static u8 legs_among(const u8 *legs, unsigned long set)
 	return all;
 }
 
+static bool is_booting(const struct mclag_pe *pe)
+{
+	return pe->flags & MCLAG_PE_DAEMON_UP && pe->flags & MCLAG_PE_BOOTING;
+}
+
 /* While nobody is heard who has finished booting, mclagd's boot-timeout decides. What
  * came into service while mclagd was away is not taken back.
  */
@@ -33,7 +40,7 @@ static bool awaits_boot(const struct mclag_topology *t, u8 own)
 	if (own & MCLAG_LEG_WORKS)
 		return false;
 	mclag_for_each_slot(slot, t->heard)
-		if (~t->pes[slot].flags & (MCLAG_PE_DAEMON_UP | MCLAG_PE_BOOTING))
+		if (!is_booting(&t->pes[slot]))
 			return false;
 	return true;
 }
@@ -43,6 +50,8 @@ void mclag_tally(struct mclag_topology *t, u8 *legs, u8 own, bool firm)
 {
 	u8 hold = own & MCLAG_LEG_HOLD, here;
 
+	if (!hold && t->pes[MCLAG_SELF].flags & MCLAG_PE_NO_UPLINK)
+		own |= MCLAG_HOLD_UPLINKS;
 	if (!(own & MCLAG_LEG_READY) || (hold && firm) ||
 	    (hold == MCLAG_HOLD_BOOT && awaits_boot(t, own)))
 		own = 0;
@@ -54,11 +63,13 @@ void mclag_tally(struct mclag_topology *t, u8 *legs, u8 own, bool firm)
 }
 
 /* Of values that its PEs have advertised, so that every PE finds the same. One that
- * does not hear us takes us for dead, and will not give way.
+ * does not hear us takes us for dead, and will not give way. One that is booting may
+ * only be waiting for its ICL.
  */
 static u64 score(const struct mclag_topology *t, unsigned long partition,
 		 const struct mclag_pe **best)
 {
+	bool has_uplink = false, has_booted = false;
 	unsigned int slot;
 	u32 most = 0;
 
@@ -67,12 +78,15 @@ static u64 score(const struct mclag_topology *t, unsigned long partition,
 		const struct mclag_pe *pe = &t->pes[slot];
 		u32 counts = (u32)pe->legs << 16 | pe->working;
 
+		has_booted |= !is_booting(pe);
+		has_uplink |= !(pe->flags & MCLAG_PE_NO_UPLINK);
 		if (counts > most)
 			most = counts;
 		if (mclag_outranks(pe, *best))
 			*best = pe;
 	}
-	return (u64)!(partition & ~t->deaf) << 32 | most;
+	return (u64)!(partition & ~t->deaf) << 34 | (u64)has_booted << 33 |
+	       (u64)has_uplink << 32 | most;
 }
 
 static bool beats(const struct mclag_topology *t, unsigned long a, unsigned long b)
@@ -124,6 +138,10 @@ static bool relieves(const struct mclag_topology *t, unsigned int slot, u8 their
 		return false;
 	if (order < 0)
 		return displaces(theirs, own);
+
+	/* Where no PE has an uplink, none is the better way. */
+	if (hold == MCLAG_HOLD_UPLINKS)
+		return false;
 	if ((theirs ^ own) & MCLAG_LEG_WORKS)
 		return theirs & MCLAG_LEG_WORKS;
 	return mclag_outranks(&t->pes[slot], &t->pes[MCLAG_SELF]);
@@ -143,6 +161,8 @@ struct mclag_ruling mclag_rule(const struct mclag_topology *t, const u8 *legs, u
 	if (t->older_peer ||
 	    (t->decided ? loses_split(t, legs) : old.flags & MCLAG_STANDING_LOSES_SPLIT))
 		ruling.flags |= MCLAG_STANDING_LOSES_SPLIT;
+	if (t->pes[MCLAG_SELF].flags & MCLAG_PE_NO_UPLINK)
+		ruling.flags |= MCLAG_STANDING_NO_UPLINK;
 	if (!(legs_among(legs, others) & MCLAG_LEG_WORKS))
 		ruling.flags |= MCLAG_STANDING_NO_PEER_SERVES;
 	if (!((legs_among(legs, t->heard) | own) & MCLAG_LEG_READY))
@@ -155,7 +175,7 @@ struct mclag_ruling mclag_rule(const struct mclag_topology *t, const u8 *legs, u
 			if (relieves(t, slot, legs[slot], own, hold))
 				ruling.waived &= ~BIT(hold);
 		if (legs[slot] & MCLAG_LEG_READY &&
-		    reluctance[legs[slot] & MCLAG_LEG_HOLD] < reluctance[MCLAG_HOLD_DRAIN])
+		    reluctance[legs[slot] & MCLAG_LEG_HOLD] < reluctance[MCLAG_HOLD_RESTORE])
 			ruling.flags &= ~MCLAG_STANDING_LAST_LEG;
 	}
 	return ruling;

@@ -167,7 +167,7 @@ unsigned int mclag_missing_pes(const struct mclag_topology *t, u32 ids[MCLAG_MAX
 	return count;
 }
 
-static bool hears_by_backup(const struct mclag_pe *pe, const struct mclag_pe *other)
+bool mclag_hears_by_backup(const struct mclag_pe *pe, const struct mclag_pe *other)
 {
 	int index = mclag_pe_heard_index(pe, other->id);
 
@@ -184,8 +184,8 @@ bool mclag_is_guarded(const struct mclag_topology *t)
 	mclag_for_each_slot(a, t->heard) {
 		only_icl[a] = joined[a];
 		mclag_for_each_slot(b, t->heard) {
-			if (!hears_by_backup(&t->pes[a], &t->pes[b]) ||
-			    !hears_by_backup(&t->pes[b], &t->pes[a]))
+			if (!mclag_hears_by_backup(&t->pes[a], &t->pes[b]) ||
+			    !mclag_hears_by_backup(&t->pes[b], &t->pes[a]))
 				continue;
 			joined[a] |= BIT(b);
 			only_icl[a] &= ~BIT(b);

@@ -24,6 +24,7 @@
 #define MCLAG_PE_DAEMON_UP	BIT(0)
 #define MCLAG_PE_BOOTING	BIT(1)
 #define MCLAG_PE_DRAINED	BIT(2)
+#define MCLAG_PE_NO_UPLINK	BIT(3)
 
 /**
  * struct mclag_pe_link - one end of an ICL
@@ -123,6 +124,8 @@ static inline u32 mclag_hold_in_force(u32 asked, bool firm, struct mclag_ruling 
 {
 	if (ruling.flags & MCLAG_STANDING_LOSES_SPLIT)
 		return asked ?: MCLAG_HOLD_SPLIT;
+	if (!asked && ruling.flags & MCLAG_STANDING_NO_UPLINK)
+		asked = MCLAG_HOLD_UPLINKS;
 	return !firm && ruling.waived & BIT(asked) ? MCLAG_HOLD_NONE : asked;
 }
 
@@ -153,6 +156,7 @@ void mclag_topology_update(struct mclag_topology *t, const struct mclag_pe_link 
 int mclag_far_end(const struct mclag_topology *t, unsigned int slot,
 		  const struct mclag_pe_link *near, const struct mclag_pe_link **far);
 int mclag_pe_heard_index(const struct mclag_pe *pe, u32 id);
+bool mclag_hears_by_backup(const struct mclag_pe *pe, const struct mclag_pe *other);
 unsigned int mclag_missing_pes(const struct mclag_topology *t, u32 ids[MCLAG_MAX_PES]);
 bool mclag_is_guarded(const struct mclag_topology *t);
 

@@ -10,9 +10,7 @@ KERNEL_SOURCE ?= $(shell vm/kernel.sh source)
 KSELFTEST := $(KERNEL_SOURCE)/tools/testing/selftests
 OUTPUT ?= $(abspath ../build/kselftest)
 
-TEST_PROGS := cards.sh chaos.sh cli.sh debug.sh failover.sh icl.sh interop.sh lacp.sh \
-	netlink.sh operate.sh pair.sh relay.sh rules.sh sequences.sh survive.sh teardown.sh \
-	wire.sh
+TEST_PROGS := $(wildcard *.sh)
 TEST_GEN_FILES := mclagd mclagctl $(basename $(notdir $(wildcard tools/*.c)))
 TEST_FILES := lib data
 

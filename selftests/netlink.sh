@@ -20,12 +20,6 @@ add()
 	ctl pe1 group add 1 bond g1 icl to2 "$@"
 }
 
-needs_ynl()
-{
-	needs python3 || return
-	[[ -d ${KERNEL_SOURCE-}/tools/net/ynl/pyynl ]] || skip "KERNEL_SOURCE has no ynl"
-}
-
 no_group()
 {
 	holds says '^\[\]$' ctl pe1 -j group show
@@ -127,9 +121,7 @@ test_refusals()
 test_lacp_strict()
 {
 	needs_ynl && topo || return
-	check inside pe1 python3 -B "$KERNEL_SOURCE/tools/net/ynl/pyynl/cli.py" --no-schema \
-		--spec "$KERNEL_SOURCE/Documentation/netlink/specs/rt-link.yaml" --do newlink \
-		--json '{"ifname": "g1", "linkinfo": {"kind": "bond", "data": {"lacp-strict": 1}}}'
+	set_new_bond_option lacp-strict 1
 	streams_down 1
 	flow
 	pull 1

@@ -235,8 +235,10 @@ test_vlan_in_use_is_missing()
 		holds is 1 hold none
 		probe clear
 		stream up ce "$(host_mac 2)" h2 vid 10
+		force_leg 1
 		flow
 		await is 1 hold mismatch
+		free_legs
 		await not ce_distributes_on pe1g1m1
 		holds is 2 hold none
 		probe report

@@ -346,24 +346,29 @@ test_group_deleted_static()
 	group_deleted mode=balance-xor
 }
 
-# h2 would get a marked copy as a second one.
-only_plain_floods_cross()
+# A plain bridge would give a flood to its leg too, and a marked copy to h2.
+nothing_crosses()
 {
 	probe clear
-	stream flood h1 $BROADCAST h2
+	stream flood h1 $BROADCAST ""
 	UNJUDGED="ce legs"
 	verify "$1"
+	holds status_says 1 'Status +critical'
 }
 
-test_no_marks_for_a_stock_peer()
+test_no_frames_for_a_stock_peer()
 {
 	domain_wires mode=balance-xor
 	start_daemon 1
 	await is 1 hold boot
-	only_plain_floods_cross "before pe2 has a helper"
+	nothing_crosses "before pe2 has a helper"
 
 	start_daemon 2
 	ready
+	probe clear
+	stream flood h1 $BROADCAST h2
+	UNJUDGED="ce legs"
+	verify "with one"
 	pull 1
 	ipn pe2 link set to1 down
 	await status_says 1 'ICL +down'
@@ -372,7 +377,7 @@ test_no_marks_for_a_stock_peer()
 	ctl pe2 icl del to1
 	icls_up 2
 	await says 'state UP' ipn pe1 link show to2
-	only_plain_floods_cross "after pe2 has rebooted without one"
+	nothing_crosses "after pe2 has rebooted without one"
 	cleanup
 }
 
@@ -476,5 +481,5 @@ tests_run refusal_is_logged_once heartbeats_differ \
 	quiet_ce_mark encap_mismatch own_and_single_homed_addresses moves key_change \
 	bad_keys backup_over_the_icl_is_no_backup ageing overrun_and_slow_peer quiet_ce_none \
 	floods_with_encap_none m2_and_icl_with_encap_none one_lacp_system reload \
-	bond_late_and_again group_deleted_lacp group_deleted_static no_marks_for_a_stock_peer \
+	bond_late_and_again group_deleted_lacp group_deleted_static no_frames_for_a_stock_peer \
 	refused_static_bond

@@ -339,6 +339,21 @@ test_one_way_backup()
 	heals
 }
 
+# pe3 hears pe2 only because pe1 passes its adverts on.
+test_backup_is_relayed()
+{
+	domain pes=3 || return
+	drop_at pe3 mgmt ingress ip saddr 198.51.100.2
+	await status_says 3 'Backup +down'
+	ipn pe3 link set to2 down
+	await held 3 split
+	streams_among 1 2
+	verify "the better side"
+	undrop pe3
+	icls_up 3
+	heals
+}
+
 # Its standard error is a full pipe, as when journald is stuck.
 test_log_blocks()
 {
@@ -392,4 +407,4 @@ test_peer_loses_power_slow_lacp()
 }
 
 tests_run one_way_backup boots_with_its_bond_up "${NAMES[@]/%/_2}" log_blocks \
-	helper_stopped_for_a_minute "${NAMES[@]/%/_3}" peer_loses_power_slow_lacp
+	helper_stopped_for_a_minute backup_is_relayed "${NAMES[@]/%/_3}" peer_loses_power_slow_lacp

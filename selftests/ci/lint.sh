@@ -118,6 +118,18 @@ test_generated_files()
 	done
 }
 
+# The bypass does bonding's work in its place, so a new option must be thought about.
+test_bypass_knows_each_bond_option()
+{
+	local option count=0
+
+	for option in $(grep -oP '^\t\t\.name = "\K\w+' "$SOURCE/drivers/net/bonding/bond_options.c"); do
+		holds grep -qw "$option" selftests/bypass.sh
+		((++count))
+	done
+	check_that options $count -gt 30
+}
+
 test_documentation()
 {
 	local page
@@ -141,4 +153,5 @@ test_cited_tests_exist()
 
 shopt -s lastpipe
 tests_run checkpatch shellcheck pyflakes documentation cited_tests_exist generated_files \
-	helper_warnings clang_tidy module_warnings module_with_gcc_16 sparse old_compiler_is_refused
+	helper_warnings clang_tidy module_warnings module_with_gcc_16 sparse old_compiler_is_refused \
+	bypass_knows_each_bond_option

@@ -154,6 +154,13 @@ logged()
 	grep -qE -- "$2" "$WORK/$1.log"
 }
 
+# code_block NUMBER: of the manual's page on standard input
+code_block()
+{
+	awk -v n="$1" '/^ *\.\. code::/ { inside = ++block == n; next }
+		inside && /^      |^$/ { print substr($0, 7); next } { inside = 0 }'
+}
+
 # Scripts that build something override this.
 cleanup()
 {

@@ -311,9 +311,7 @@ put()
 # step DIR N: the Nth block of commands in the quick start of DIR's package, as printed
 step()
 {
-	dpkg-deb --fsys-tarfile "$1"/mclag-tools_*.deb | tar -xO ".$DOC/quickstart.rst" |
-		awk -v n="$2" '/^ *\.\. code::/ { inside = ++block == n; next }
-			inside && /^      |^$/ { print substr($0, 7); next } { inside = 0 }'
+	dpkg-deb --fsys-tarfile "$1"/mclag-tools_*.deb | tar -xO ".$DOC/quickstart.rst" | code_block "$2"
 }
 
 # use_networkd on|in_tree: the packaged examples, with eth0 and eth3 added

@@ -435,6 +435,20 @@ undrop()
 	inside "$1" nft delete table netdev drop_all
 }
 
+needs_ynl()
+{
+	needs python3 || return
+	[[ -d ${KERNEL_SOURCE-}/tools/net/ynl/pyynl ]] || skip "KERNEL_SOURCE has no ynl"
+}
+
+# set_new_bond_option NAME NUMBER: on pe1's g1, for one that iproute2 does not know yet
+set_new_bond_option()
+{
+	check inside pe1 python3 -B "$KERNEL_SOURCE/tools/net/ynl/pyynl/cli.py" --no-schema \
+		--spec "$KERNEL_SOURCE/Documentation/netlink/specs/rt-link.yaml" --do newlink \
+		--json "{\"ifname\": \"g1\", \"linkinfo\": {\"kind\": \"bond\", \"data\": {\"$1\": $2}}}"
+}
+
 # link_stat NS DEV rx|tx KEY
 link_stat()
 {

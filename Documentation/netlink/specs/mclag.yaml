@@ -25,6 +25,10 @@ definitions:
     value: 4
   -
     type: const
+    name: max-uplinks
+    value: 16
+  -
+    type: const
     name: max-pes
     value: 16
   -
@@ -157,6 +161,10 @@ definitions:
         doc: no peer has asked for them
       - name: mismatch
         doc: a difference from a peer would lose frames
+      - name: uplinks
+        doc: every uplink is down
+      - name: restore
+        doc: the PE waits for its routes
   -
     type: flags
     name: standing
@@ -170,6 +178,8 @@ definitions:
         doc: none could take it over from a drain
       - name: no-leg
         doc: no PE that is heard has a member that works, or would if released
+      - name: no-uplink
+        doc: every uplink of this PE is down, which asks for a hold
   -
     type: enum
     name: presence
@@ -532,6 +542,20 @@ attribute-sets:
         doc: Datagrams that were forged, replayed or not from a peer.
       - name: pad
         type: pad
+      - name: uplink
+        type: string
+        multi-attr: true
+        checks: {max-len: 15}
+        doc: A device, which need not exist yet. With none, the PE never lacks one.
+      - name: backup-vrf
+        type: string
+        checks: {max-len: 15}
+        doc: The device that the backup path is bound to. It need not exist yet.
+      - name: address
+        type: u32
+        byte-order: big-endian
+        display-hint: ipv4
+        doc: The helper's. The device that has it keeps its carrier in a split.
   -
     name: peer
     attributes:
@@ -667,7 +691,7 @@ operations:
       do:
         request:
           attributes: [id, priority, heartbeat, backup-port, backup-key, peer,
-                       lease]
+                       lease, uplink, backup-vrf, address]
     -
       name: node-change-ntf
       doc: The view changed.

@@ -13,6 +13,7 @@
 #define MCLAG_MAX_GROUPS		4096
 #define MCLAG_MAX_MEMBERS		31
 #define MCLAG_MAX_PATHS			4
+#define MCLAG_MAX_UPLINKS		16
 #define MCLAG_MAX_PES			16
 #define MCLAG_KEY_LEN			16
 #define MCLAG_MAX_HOPS			15
@@ -104,6 +105,8 @@ enum mclag_member_state {
  * @MCLAG_HOLD_SPLIT: the domain is split and the other side forwards
  * @MCLAG_HOLD_STANDBY: no peer has asked for them
  * @MCLAG_HOLD_MISMATCH: a difference from a peer would lose frames
+ * @MCLAG_HOLD_UPLINKS: every uplink is down
+ * @MCLAG_HOLD_RESTORE: the PE waits for its routes
  */
 enum mclag_hold {
 	MCLAG_HOLD_NONE,
@@ -112,6 +115,8 @@ enum mclag_hold {
 	MCLAG_HOLD_SPLIT,
 	MCLAG_HOLD_STANDBY,
 	MCLAG_HOLD_MISMATCH,
+	MCLAG_HOLD_UPLINKS,
+	MCLAG_HOLD_RESTORE,
 };
 
 /**
@@ -123,12 +128,15 @@ enum mclag_hold {
  * @MCLAG_STANDING_LAST_LEG: none could take it over from a drain
  * @MCLAG_STANDING_NO_LEG: no PE that is heard has a member that works, or
  *   would if released
+ * @MCLAG_STANDING_NO_UPLINK: every uplink of this PE is down, which asks for a
+ *   hold
  */
 enum mclag_standing {
 	MCLAG_STANDING_LOSES_SPLIT = 1,
 	MCLAG_STANDING_NO_PEER_SERVES = 2,
 	MCLAG_STANDING_LAST_LEG = 4,
 	MCLAG_STANDING_NO_LEG = 8,
+	MCLAG_STANDING_NO_UPLINK = 16,
 };
 
 /**
@@ -294,6 +302,9 @@ enum {
 	MCLAG_A_NODE_BACKUP_IGNORED,
 	MCLAG_A_NODE_BACKUP_REFUSED,
 	MCLAG_A_NODE_PAD,
+	MCLAG_A_NODE_UPLINK,
+	MCLAG_A_NODE_BACKUP_VRF,
+	MCLAG_A_NODE_ADDRESS,
 
 	__MCLAG_A_NODE_MAX,
 	MCLAG_A_NODE_MAX = (__MCLAG_A_NODE_MAX - 1)

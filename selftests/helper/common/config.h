@@ -13,6 +13,8 @@ constexpr int NAME_SIZE = 32;
 constexpr int KEY_MAX = 256;
 constexpr int LACP_NODES = MCLAG_MAX_LACP_NODE + 1;	/* ids must differ modulo this */
 
+constexpr u32 RESTORE_IF_ROUTING = UINT32_MAX;
+
 /* What an ICCP Application Data TLV carries. */
 enum msg_kind : u8 {
 	MSG_RELAY,		/* the draft's five messages */
@@ -58,6 +60,11 @@ struct config {
 	u8 system_mac[ETH_ALEN];
 	u8 key[KEY_MAX];
 	size_t key_len;
+
+	char uplinks[MCLAG_MAX_UPLINKS][IFNAMSIZ];
+	u32 n_uplinks;
+	u32 restore_delay;		/* or RESTORE_IF_ROUTING */
+	char backup_vrf[IFNAMSIZ];
 
 	u32 heartbeat;			/* on ICLs and the backup path */
 	u32 backup_port;

@@ -157,6 +157,20 @@ static bool parse_device(struct loader *l, const struct key *key, const char *te
 	return copy_word(l, text, field, IFNAMSIZ, "\"'#;,/:") && use_once(l, "device %s", text);
 }
 
+static bool parse_uplinks(struct loader *l, const struct key *key, const char *text, void *field)
+{
+	char *rest = strdupa(text), *name;
+	struct config *config = l->config;
+
+	while ((name = strtok_r(rest, "," BLANKS, &rest))) {
+		if (config->n_uplinks == MCLAG_MAX_UPLINKS)
+			return fail(l, "at most %d are supported", MCLAG_MAX_UPLINKS);
+		if (!parse_device(l, key, name, config->uplinks[config->n_uplinks++]))
+			return false;
+	}
+	return config->n_uplinks || fail(l, "no device is named");
+}
+
 /* For a value that can be judged only when the whole file has been read. */
 static bool parse_later(struct loader *l, const struct key *key, const char *text, void *field)
 {
@@ -174,6 +188,9 @@ static const struct key node_keys[] = {
 	{ "key-file", parse_later },
 	{ "name", parse_name, NODE(name) },
 	{ "priority", parse_number, NODE(priority), 32768, 0, UINT16_MAX },
+	{ "uplinks", parse_uplinks },
+	{ "restore-delay", parse_time, NODE(restore_delay), 0, 0, MCLAG_MAX_TIME },
+	{ "backup-vrf", parse_device, NODE(backup_vrf) },
 	{ "heartbeat", parse_time, NODE(heartbeat), 50, 10, MCLAG_MAX_HEARTBEAT },
 	{ "backup-port", parse_number, NODE(backup_port), 6460, 1, UINT16_MAX },
 	{ "boot-timeout", parse_time, NODE(boot_timeout), 10000, 0, MCLAG_MAX_TIME },
@@ -222,6 +239,7 @@ static bool node_open(struct loader *l, const char *label)
 {
 	l->object = l->config;
 	l->key_file.line = l->line;
+	l->config->restore_delay = RESTORE_IF_ROUTING;
 	return *label ? fail(l, "[node] takes no name") : use_once(l, "[node]");
 }
 

@@ -100,6 +100,9 @@ static void judge_group(struct json_object *group, bool reach_is_stale)
 		if (!has(group, "hold", "none") && json_bool(member, "keeps_link"))
 			judge(group, HEALTH_DEGRADED, "held (%s), but %s's card keeps its link up",
 			      json_str(group, "hold"), json_str(member, "ifname"));
+	if (has(group, "hold", "restore") && json_get(group, "restore_left"))
+		judge(group, HEALTH_DEGRADED, "held (restore): %s, %ju s more",
+		      json_str(group, "hold_reason"), howmany(json_uint(group, "restore_left"), 1000));
 	if (!has(group, "hold", "none"))
 		judge(group, has(group, "hold", "standby") ? HEALTH_OK : HEALTH_DEGRADED,
 		      "held (%s)%s%s", json_str(group, "hold"), json_get(group, "hold_reason") ?
@@ -118,6 +121,11 @@ static void judge_group(struct json_object *group, bool reach_is_stale)
 			via = icl;
 	reaches = icl_reaches(group, via, reach_is_stale);
 
+	if (strstr(json_str(group, "fault"), "is on no bridge") && json_get(group, "bond"))
+		judge(group, HEALTH_CRITICAL,
+		      "%s; run \"ip link add br0 up type bridge\", \"ip link set %s master br0\" and "
+		      "\"ip link set %s master br0\", and move the bond's addresses to br0",
+		      json_str(group, "fault"), json_str(group, "bond"), json_str(via, "ifname"));
 	if (json_get(group, "fault"))
 		judge(group, json_get(group, "bond") ? HEALTH_CRITICAL : HEALTH_DEGRADED, "%s",
 		      json_str(group, "fault"));
@@ -202,6 +210,10 @@ static void judge_domain(struct json_object *overview)
 			judge(overview, health_of(peer), "peer %s: %s", json_str(peer, "name"),
 			      json_str(peer, "why"));
 	}
+	json_for_each(uplink, json_get(overview, "uplinks"))
+		if (!has(uplink, "state", "up"))
+			judge(overview, HEALTH_DEGRADED, "uplink %s is %s",
+			      json_str(uplink, "ifname"), json_str(uplink, "state"));
 	json_for_each(mismatch, json_get(overview, "mismatches")) {
 		if (json_get(mismatch, "fault"))
 			judge(overview, HEALTH_CRITICAL, "group %s on peer %s: %s",

@@ -31,6 +31,7 @@ struct device {
 	int lower;
 	u32 mtu;
 	bool up;
+	bool running;
 	bool undumped;
 	u16 group;		/* whose bond it is; written by observe.c */
 	bool is_static_bond;
@@ -97,6 +98,7 @@ void icls_delete_unused(void);
 /* node.c */
 [[nodiscard]] bool node_configure(const struct config *config);
 void node_renew_lease(bool running);
+void node_check_routing(void);
 void node_read(void);
 
 /* observe.c */

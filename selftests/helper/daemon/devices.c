@@ -120,6 +120,7 @@ static void read_link(struct device *device, const struct ifinfomsg *header,
 	device->lower = link->at[IFLA_LINK_NETNSID] ? 0 : (int)nl_uint(link->at[IFLA_LINK]);
 	device->mtu = nl_uint(link->at[IFLA_MTU]);
 	device->up = header->ifi_flags & IFF_UP;
+	device->running = header->ifi_flags & IFF_RUNNING;
 	device->undumped = false;
 
 	device->is_static_bond = !strcmp(nl_str(info.at[IFLA_INFO_KIND]), "bond") &&

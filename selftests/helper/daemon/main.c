@@ -76,6 +76,7 @@ static void on_tick(evutil_socket_t fd, short what, void *ctx)
 	if (++ticks % RETRY_TICKS)
 		return;
 	tell_systemd("WATCHDOG=1");
+	node_check_routing();
 	devices_retry();
 	icls_retry();
 	groups_enqueue_all(true);
@@ -86,6 +87,7 @@ static void apply_config(const struct config *config)
 	iccp_configure(domain->iccp, config);
 	groups_enqueue_changed(config);
 	domain_configure(domain, config);
+	node_check_routing();
 	groups_index_bonds();
 	icls_configure();
 	icls_sync();

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Tells the module who this PE is, and reads what it knows of the others. */
+#include <fcntl.h>
+
 #include "daemon/daemon.h"
 #include "iccp/hmac.h"
 
@@ -29,7 +31,11 @@ bool node_configure(const struct config *config)
 	mnl_attr_put_u32(nlh, MCLAG_A_NODE_HEARTBEAT, config->heartbeat);
 	mnl_attr_put_u32(nlh, MCLAG_A_NODE_LEASE, LEASE_MS);
 	mnl_attr_put_u16(nlh, MCLAG_A_NODE_BACKUP_PORT, config->backup_port);
+	mnl_attr_put_u32(nlh, MCLAG_A_NODE_ADDRESS, config->address.s_addr);
+	mnl_attr_put_strz(nlh, MCLAG_A_NODE_BACKUP_VRF, config->backup_vrf);
 	put_key(nlh, config);
+	for (u32 i = 0; i < config->n_uplinks; i++)
+		mnl_attr_put_strz(nlh, MCLAG_A_NODE_UPLINK, config->uplinks[i]);
 	for (u32 i = 0; i < config->n_peers; i++) {
 		const struct peer_config *peer = &config->peers[i];
 		struct nlattr *nest;
@@ -53,6 +59,31 @@ void node_renew_lease(bool running)
 			 running ? LEASE_MS : 0);
 	if (nl_talk(&module.nl, nullptr, nullptr))
 		errx(EXIT_FAILURE, "the module: %s", module.nl.error);
+}
+
+static bool forwards(const char *family, const char *device)
+{
+	char path[64], value = '0';
+	int fd;
+
+	snprintf(path, sizeof(path), "/proc/sys/net/%s/conf/%s/forwarding", family, device);
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return false;
+	if (read(fd, &value, 1) != 1)
+		value = '0';
+	close(fd);
+	return value != '0';
+}
+
+/* Some network managers turn IPv4 forwarding on for single devices. */
+void node_check_routing(void)
+{
+	bool routes = forwards("ipv4", "all") || forwards("ipv6", "all");
+
+	for (u32 i = 0; i < domain->config.n_uplinks; i++)
+		routes = routes || forwards("ipv4", domain->config.uplinks[i]);
+	domain_routes(domain, routes);
 }
 
 static void take_node(const struct nlmsghdr *nlh, void *ctx)

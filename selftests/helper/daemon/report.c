@@ -187,6 +187,14 @@ static void report_status(struct evbuffer *out)
 	json_set_mac(part, "system_mac", config->system_mac);
 	json_set_bool(part, "drained", domain->drained);
 
+	part = json_set_array(line, "uplinks");
+	for (u32 i = 0; i < config->n_uplinks; i++) {
+		const struct device *device = device_by_name(config->uplinks[i]);
+		struct json_object *uplink = json_append(part);
+
+		json_set_str(uplink, "ifname", config->uplinks[i]);
+		json_set_str(uplink, "state", !device ? "missing" : device->running ? "up" : "down");
+	}
 	part = json_set_array(line, "peers");
 	for (u32 i = 0; i < config->n_peers; i++)
 		set_peer(json_append(part), peer_find(domain, config->peers[i].id));
@@ -233,6 +241,8 @@ static void report_group(struct evbuffer *out, const struct group *g)
 		json_set_uint(line, "serving", path[len - 1]);
 	json_set_str(line, "last_status", g->own.last_status);
 	json_set_str(line, "hold_reason", g->hold ? g->hold_why : "");
+	if (g->hold == MCLAG_HOLD_RESTORE)
+		json_set_uint(line, "restore_left", g->restore_until - MIN(g->restore_until, now_ms()));
 	list = json_set_array(line, "redirected_by");
 	for_each_bit(l, notice_redirecting(g))
 		json_object_array_add(list, json_object_new_uint64(domain->peers[l].config.id));

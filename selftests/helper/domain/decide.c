@@ -11,6 +11,8 @@ constexpr int HOLD_WARNING = 2;
 /* ... and how long a claim to the LACP fallback stands open to objection. */
 constexpr int CLAIM_PERIOD = ADVERT_LIFE + 2;
 
+constexpr int ROUTER_RESTORE_MS = 30000;
+
 static const struct group_record no_record;
 
 static const struct group_record *own_record(const struct group *g)
@@ -80,6 +82,25 @@ static void gather_fallback(struct domain *d, struct group *g, struct policy_inp
 		due(d, &g->timer, MAX(g->claimed_at, d->partition_changed_at) + stands));
 }
 
+static u32 restore_delay(const struct domain *d)
+{
+	if (d->config.restore_delay != RESTORE_IF_ROUTING)
+		return d->config.restore_delay;
+	return d->routes ? ROUTER_RESTORE_MS : 0;
+}
+
+/* Routes may have been lost during some holds. A member that had to serve waits no more. */
+static void time_restore(struct domain *d, struct group *g, u32 hold)
+{
+	if (hold == MCLAG_HOLD_BOOT || hold == MCLAG_HOLD_SPLIT || hold == MCLAG_HOLD_UPLINKS)
+		g->restore_until = NEVER;
+	else if (hold == MCLAG_HOLD_NONE)
+		g->restore_until = 0;
+	else if (g->restore_until == NEVER)
+		g->restore_until = d->now + restore_delay(d);
+	due(d, &g->timer, g->restore_until);
+}
+
 static void change_hold(struct domain *d, struct group *g, const struct policy_output *out)
 {
 	bool planned = out->hold == MCLAG_HOLD_DRAIN || out->hold == MCLAG_HOLD_STANDBY ||
@@ -147,12 +168,13 @@ static void tell_module(struct domain *d, struct group *g, const struct reach *r
 }
 
 /*
- * A drained or mismatched PE asks like any other, so that a standby takes over.
- * The other holds either pass, or mean that members are in service elsewhere.
+ * A PE that is drained, mismatched or cannot route asks like any other, so that a standby
+ * takes over. The other holds either pass, or mean that members are in service elsewhere.
  */
 static bool is_isolated(const struct domain *d, const struct group *g)
 {
-	if (d->drained || g->hold == MCLAG_HOLD_MISMATCH)
+	if (d->drained || g->hold == MCLAG_HOLD_MISMATCH || g->hold == MCLAG_HOLD_UPLINKS ||
+	    g->hold == MCLAG_HOLD_RESTORE)
 		return true;
 	return (g->hold == MCLAG_HOLD_NONE || g->hold == MCLAG_HOLD_STANDBY) && !group_ready(d, g);
 }
@@ -177,6 +199,8 @@ static void decide(struct domain *d, struct group *g, struct group_record *recor
 		.resyncing = t->resyncing,
 		.split_loser = g->status.standing & MCLAG_STANDING_LOSES_SPLIT,
 		.rejoining = t->rejoining,
+		.no_uplink = g->status.standing & MCLAG_STANDING_NO_UPLINK,
+		.awaits_routes = d->now < g->restore_until && restore_delay(d),
 		.standby = g->config.standby,
 		.requested = true,
 		.served_elsewhere = g->config.standby && is_served_elsewhere(d, g, &reach),
@@ -189,6 +213,7 @@ static void decide(struct domain *d, struct group *g, struct group_record *recor
 				   policy_decide(&in).hold == MCLAG_HOLD_NONE);
 	out = policy_decide(&in);
 
+	time_restore(d, g, out.hold);
 	change_hold(d, g, &out);
 	want.lacp_fallback = out.fallback;
 	want.watch_vlans = watch_vlans || (want.watch_vlans && t->resyncing);

@@ -73,6 +73,12 @@ void domain_bridge_fault(struct domain *d, const char *why)
 	touch_everything(d);
 }
 
+/* It counts for the next restore delay, and not for one that runs. */
+void domain_routes(struct domain *d, bool routes)
+{
+	d->routes = routes;
+}
+
 static void set_drained(struct domain *d, bool drained, bool forced)
 {
 	if (drained != d->drained)

@@ -25,6 +25,7 @@ struct domain {
 	bool started;			/* the first run has looked at every group */
 	bool drained;
 	bool drain_forced;		/* it does not yield to the last leg */
+	bool routes;			/* this PE forwards IP */
 	char bridge_fault[TEXT_SIZE];
 
 	struct peer peers[MAX_PEERS];
@@ -79,6 +80,8 @@ void domain_macs_synced(struct domain *d, u32 id);
 
 /* Holds every member, giving @why as the reason; "" when the bridge is usable. */
 void domain_bridge_fault(struct domain *d, const char *why);
+
+void domain_routes(struct domain *d, bool routes);
 
 /* Returns 0, or refuses with the id of a group whose last working leg is here. */
 [[nodiscard]] u32 domain_drain(struct domain *d, bool force);

@@ -112,6 +112,7 @@ void domain_group_status(struct domain *d, u32 id, const struct group_status *st
 	g->status = status->exists ? *status : (struct group_status){};
 	if (appeared) {
 		g->hold = hold;
+		g->restore_until = hold == MCLAG_HOLD_RESTORE ? NEVER : 0;
 		notice_adopt(g);
 	}
 	if (appeared && !d->started) {

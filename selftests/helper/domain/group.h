@@ -79,6 +79,7 @@ struct group {
 	const char *hold_why;
 	u64 hold_at;			/* when the module's follows */
 	u64 waking_until;		/* a released member is expected in service */
+	u64 restore_until;		/* NEVER until the delay starts */
 	u64 claimed_at;			/* the LACP fallback */
 
 	/* vlans.c */

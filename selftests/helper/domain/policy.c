@@ -23,6 +23,8 @@ struct policy_output policy_decide(const struct policy_input *in)
 		return held(MCLAG_HOLD_SPLIT, "the domain is split and another side forwards");
 	if (in->hold == MCLAG_HOLD_SPLIT && in->rejoining)
 		return held(MCLAG_HOLD_SPLIT, "catching up after a split");
+	if (in->no_uplink)
+		return held(MCLAG_HOLD_UPLINKS, "every uplink is down");
 
 	if (in->resyncing) {
 		if (!released && in->hold != MCLAG_HOLD_DRAIN &&
@@ -35,6 +37,8 @@ struct policy_output policy_decide(const struct policy_input *in)
 	} else if (in->standby && !in->requested && in->served_elsewhere &&
 		   !(released && in->restart_grace)) {
 		return held(MCLAG_HOLD_STANDBY, "no PE needs these members");
+	} else if (in->awaits_routes && !in->in_service) {
+		return held(MCLAG_HOLD_RESTORE, "waiting for routes");
 	}
 
 	out.fallback_claimed = in->fallback_wanted && !in->lacp_heard && !in->fallback_taken;

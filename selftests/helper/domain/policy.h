@@ -20,6 +20,8 @@ struct policy_input {
 	bool resyncing;			/* mclagd has just started, and has yet to hear the peers */
 	bool split_loser;		/* another partition is to forward */
 	bool rejoining;			/* the split has healed, and the PEs have yet to settle */
+	bool no_uplink;
+	bool awaits_routes;
 
 	bool standby;
 	bool requested;

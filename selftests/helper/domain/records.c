@@ -125,7 +125,7 @@ void group_record_get(struct reader *r, struct group_record *record)
 	if (!record->exists)
 		return;
 	record->in_service = get_u8(r);
-	record->hold = get_at_most(r, MCLAG_HOLD_MISMATCH);
+	record->hold = get_at_most(r, MCLAG_HOLD_RESTORE);
 	record->n_paths = get_at_most(r, MAX_ICLS);
 	for (int i = 0; i < record->n_paths; i++)
 		record->path[i] = get_u32(r);

@@ -13,7 +13,7 @@ const char *const member_state_names[] = {
 };
 
 const char *const hold_names[] = {
-	"none", "drain", "boot", "split", "standby", "mismatch", nullptr
+	"none", "drain", "boot", "split", "standby", "mismatch", "uplinks", "restore", nullptr
 };
 
 const char *const presence_names[] = { "joined", "split", "missing", nullptr };

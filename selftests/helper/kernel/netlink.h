@@ -18,7 +18,7 @@ struct nl {
 		u16 attr;	/* 0 unless a value was out of its range */
 		u64 min, max;
 	} range;
-	u32 request[256];
+	u32 request[512];
 };
 
 /* Attributes by type; those from NL_ATTRS up are left out. */

@@ -98,6 +98,7 @@ struct sim_pe {
 	bool powered;
 	bool daemon_up;
 	bool frozen;
+	bool no_uplink;
 	bool beats_forwarding;
 	u32 n_in_service;
 	u32 boot;

@@ -202,6 +202,7 @@ static inline void apply_rules(struct sim_pe *pe)
 		check_no_loop();
 
 	self->flags = pe->daemon_up ? MCLAG_PE_DAEMON_UP : 0;
+	self->flags |= pe->no_uplink ? MCLAG_PE_NO_UPLINK : 0;
 	for (int g = 0; g < sim.n_groups; g++)
 		self->flags |= mclag_pe_flags_of(pe->groups[g].status.settings.hold);
 	for (struct sim_group *group = pe->groups; group < pe->groups + sim.n_groups; group++) {

@@ -285,6 +285,96 @@ static void drain_yields_unless_forced(void **state)
 	}
 }
 
+static void lose_uplinks(u32 id, bool lost)
+{
+	sim_pe(id)->no_uplink = lost;
+	touch_node(sim_pe(id));
+	sim_run(1000);
+}
+
+static void routers(void)
+{
+	backed_chain(2);
+	boot();
+	for (u32 id = 1; id <= 2; id++) {
+		sim_pe(id)->config.restore_delay = RESTORE_IF_ROUTING;
+		domain_routes(sim_pe(id)->d, true);
+		reload(id);
+	}
+}
+
+static void uplinks_hold_all_but_the_last(void **state)
+{
+	for (int helpers = 0; helpers <= 1; helpers++) {
+		routers();
+		for (u32 id = 1; id <= 2 && !helpers; id++)
+			sim_kill(id);
+		lose_uplinks(1, true);
+		assert_hold(1, UPLINKS);
+		lose_uplinks(2, true);
+		assert_int_equal(count_serving(), 2);
+		lose_uplinks(2, false);
+		assert_hold(1, UPLINKS);
+		assert_hold(2, NONE);
+		isolate(2, 2);
+		sim_run(1000);
+		assert_int_equal(delivered_by(2), 1);
+		sim_end();
+	}
+}
+
+/* PE 1 has the better rank. */
+static void split_prefers_uplinks(void **state)
+{
+	routers();
+	sim_cut(1, 2, true);
+	sim_run(1000);
+	assert_hold(2, SPLIT);
+	lose_uplinks(1, true);
+	assert_hold(1, SPLIT);
+	assert_hold(2, NONE);
+}
+
+static void router_waits_unless_it_is_needed(void **state)
+{
+	routers();
+	lose_uplinks(1, true);
+	lose_uplinks(1, false);
+	assert_hold(1, RESTORE);
+	assert_int_equal(sim_drain(2, false), 1);
+	sim_run(28000);
+	assert_hold(1, RESTORE);
+	sim_run(2000);
+	assert_true(is_ready(1));
+
+	sim_cut(1, 2, true);
+	sim_run(1000);
+	sim_cut(1, 2, false);
+	sim_run(2000);
+	assert_hold(2, RESTORE);
+	isolate(1, 1);
+	sim_run(600);
+	assert_int_equal(delivered_by(1), 2);
+}
+
+/* It has more legs, but its ICL is only slow to come up. */
+static void booting_pe_displaces_nobody(void **state)
+{
+	chain_with(2, 2);
+	sim_backup_mesh();
+	boot();
+	sim_power_off(1);
+	sim_member(2, 2, false);
+	sim_cut(1, 2, true);
+	sim_run(1000);
+	sim.after_step = check_pe2_forwards;
+	sim_start(1);
+	sim_run(3000);
+	sim_cut(1, 2, false);
+	sim_run(3000);
+	assert_hold(1, NONE);
+}
+
 static void boot_waits_for_macs_or_the_timeout(void **state)
 {
 	chain(2);
@@ -733,6 +823,10 @@ int main(void)
 		scenario(split_needs_no_helper),
 		scenario(one_way_backup_leaves_one_side),
 		scenario(drain_yields_unless_forced),
+		scenario(uplinks_hold_all_but_the_last),
+		scenario(split_prefers_uplinks),
+		scenario(router_waits_unless_it_is_needed),
+		scenario(booting_pe_displaces_nobody),
 		scenario(boot_waits_for_macs_or_the_timeout),
 		scenario(boot_outlasts_the_timeout_beside_a_mute_peer),
 		scenario(restarts_and_key_changes_change_nothing),
