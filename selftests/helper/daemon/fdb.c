@@ -5,6 +5,7 @@
  * would not tell us that this PE hears the address too.
  */
 #include <linux/rtnetlink.h>
+#include <poll.h>
 
 #include "daemon/daemon.h"
 
@@ -12,12 +13,14 @@ constexpr int EVENTS_PER_TURN = 512;
 constexpr int DUMPS_PER_TURN = 1;	/* datagrams; the kernel walks the FDB for each */
 constexpr int REDUMP_MS = 30000;	/* after a dump that may have skipped entries */
 constexpr int RETRY_MS = 1000;		/* after one that failed */
+constexpr int STALL_MS = 500;		/* between turns; an idle loop is quicker */
 constexpr int REQUEST_ROOM = 128;
 
 struct macs *macs;
 static struct nl events;
 static u32 icl_peers[MAX_ICLS];		/* whose claims MAC sync has, by id */
 static bool retry_due, busy;
+static bool stalled;			/* the events that wait may be of any age */
 [[gnu::aligned(NLMSG_ALIGNTO)]] static u8 batch[16384];
 static size_t batch_len;
 
@@ -40,9 +43,20 @@ static void flush_writes(void)
 	nl_events(&route, UINT32_MAX, nullptr, nullptr);
 }
 
-static void write_entry(void *ctx, u64 key, int port, enum fdb_kind kind)
+static void put_key(struct nlmsghdr *nlh, u64 key)
 {
 	u8 address[ETH_ALEN];
+
+	put_uint(&WRITER(address), key, ETH_ALEN);
+	mnl_attr_put(nlh, NDA_LLADDR, ETH_ALEN, address);
+	if (MAC_VID(key))
+		mnl_attr_put_u16(nlh, NDA_VLAN, MAC_VID(key));
+}
+
+static void write_entry(void *ctx, u64 key, int port, enum fdb_kind kind)
+{
+	bool idle = kind == FDB_IDLE || kind == FDB_FIXED;
+	bool sticky = kind == FDB_STICKY || kind == FDB_FIXED;
 	struct nlmsghdr *nlh;
 	struct nlattr *nest;
 
@@ -54,26 +68,48 @@ static void write_entry(void *ctx, u64 key, int port, enum fdb_kind kind)
 	*(struct ndmsg *)mnl_nlmsg_put_extra_header(nlh, sizeof(struct ndmsg)) = (struct ndmsg){
 		.ndm_family = AF_BRIDGE,
 		.ndm_ifindex = port,
-		.ndm_flags = NTF_MASTER,
+		.ndm_flags = NTF_MASTER | (sticky ? NTF_STICKY : 0),
 		.ndm_state = kind == FDB_LEARNED ? NUD_REACHABLE : NUD_NOARP,
 	};
-	put_uint(&WRITER(address), key, ETH_ALEN);
-	mnl_attr_put(nlh, NDA_LLADDR, ETH_ALEN, address);
-	if (MAC_VID(key))
-		mnl_attr_put_u16(nlh, NDA_VLAN, MAC_VID(key));
+	put_key(nlh, key);
 
-	if (kind == FDB_IDLE || kind == FDB_HEARD) {
-		nest = mnl_attr_nest_start(nlh, NDA_FDB_EXT_ATTRS);
+	nest = mnl_attr_nest_start(nlh, NDA_FDB_EXT_ATTRS);
+	if (idle || kind == FDB_HEARD)
 		mnl_attr_put_u8(nlh, NFEA_ACTIVITY_NOTIFY,
-				FDB_NOTIFY_BIT | (kind == FDB_IDLE ? FDB_NOTIFY_INACTIVE_BIT : 0));
-		mnl_attr_put(nlh, NFEA_DONT_REFRESH, 0, "");
-		mnl_attr_nest_end(nlh, nest);
-	}
+				FDB_NOTIFY_BIT | (idle ? FDB_NOTIFY_INACTIVE_BIT : 0));
+	mnl_attr_put(nlh, NFEA_DONT_REFRESH, 0, "");
+	mnl_attr_nest_end(nlh, nest);
 	batch_len += nlh->nlmsg_len;
 }
 
-static enum fdb_kind kind_of(const struct ndmsg *header,
-			     const struct nl_attrs *attrs)
+static u64 age_in(const struct nl_attrs *attrs)
+{
+	const struct nda_cacheinfo *info = mnl_attr_get_payload(attrs->at[NDA_CACHEINFO]);
+
+	return (u64)info->ndm_updated * MS_PER_CLOCK_T;
+}
+
+static void take_age(const struct nlmsghdr *nlh, void *age)
+{
+	struct nl_attrs attrs;
+
+	nl_parse(nlh, sizeof(struct ndmsg), &attrs);
+	if (attrs.at[NDA_CACHEINFO])
+		*(u64 *)age = age_in(&attrs);
+}
+
+static u64 ask_age(void *ctx, u64 key)
+{
+	struct nlmsghdr *nlh = nl_begin(&route, RTM_GETNEIGH, 0, sizeof(struct ndmsg));
+	u64 age = NEVER;
+
+	((struct ndmsg *)mnl_nlmsg_get_payload(nlh))->ndm_family = AF_BRIDGE;
+	mnl_attr_put_u32(nlh, NDA_MASTER, bridge.ifindex);
+	put_key(nlh, key);
+	return nl_talk(&route, take_age, &age) ? NEVER : age;
+}
+
+static enum fdb_kind kind_of(const struct ndmsg *header, const struct nl_attrs *attrs)
 {
 	const u8 *address = mnl_attr_get_payload(attrs->at[NDA_LLADDR]);
 	struct nl_attrs extra;
@@ -81,19 +117,23 @@ static enum fdb_kind kind_of(const struct ndmsg *header,
 
 	if (header->ndm_state & NUD_PERMANENT)
 		return header->ndm_ifindex == bridge.ifindex ||
-		       !memcmp(address, bridge.address, ETH_ALEN) ? FDB_PINNED : FDB_PRIVATE;
+		       !memcmp(address, bridge.address, ETH_ALEN) ? FDB_OWN : FDB_PRIVATE;
 	nl_parse_nested(attrs->at[NDA_FDB_EXT_ATTRS], &extra);
 	notify = nl_uint(extra.at[NFEA_ACTIVITY_NOTIFY]);
+	if (notify & FDB_NOTIFY_BIT && header->ndm_flags & NTF_STICKY)
+		return FDB_FIXED;
 	if (notify & FDB_NOTIFY_BIT)
 		return notify & FDB_NOTIFY_INACTIVE_BIT ? FDB_IDLE : FDB_HEARD;
-	return header->ndm_state & NUD_NOARP || header->ndm_flags & NTF_EXT_LEARNED ? FDB_PINNED :
-										      FDB_LEARNED;
+	if (header->ndm_flags & NTF_EXT_LEARNED)
+		return FDB_EXTERNAL;
+	if (header->ndm_flags & NTF_STICKY)
+		return FDB_STICKY;
+	return header->ndm_state & NUD_NOARP ? FDB_STATIC : FDB_LEARNED;
 }
 
 static void take_entry(const struct nlmsghdr *nlh, const struct nl_attrs *attrs)
 {
 	struct reader address = READER(mnl_attr_get_payload(attrs->at[NDA_LLADDR]), ETH_ALEN);
-	const struct nda_cacheinfo *age = mnl_attr_get_payload(attrs->at[NDA_CACHEINFO]);
 	const struct ndmsg *header = mnl_nlmsg_get_payload(nlh);
 	const struct device *port = device_by_index(header->ndm_ifindex);
 	const struct group *g = port ? group_by_id(port->group) : nullptr;
@@ -109,8 +149,14 @@ static void take_entry(const struct nlmsghdr *nlh, const struct nl_attrs *attrs)
 		entry.port = header->ndm_ifindex;
 		entry.group = !own && g && g->dev.bond == entry.port ? g->id : 0;
 		entry.icl = icl && !own ? (int)(icl - domain->peers) : MAC_LOCAL;
-		entry.dumped = nlh->nlmsg_flags & NLM_F_MULTI;
-		entry.heard = wall_ms() - (u64)age->ndm_updated * MS_PER_CLOCK_T;
+		entry.late = nlh->nlmsg_flags & NLM_F_MULTI;
+		entry.age = age_in(attrs);
+
+		/* An event does not say when it happened. */
+		if (stalled && !entry.late && entry.kind != FDB_IDLE) {
+			entry.late = true;
+			entry.age = ask_age(nullptr, entry.key);
+		}
 	}
 	/* A dump resumes by position, so each deletion may hide an entry from it. */
 	dump.whole &= nlh->nlmsg_type != RTM_DELNEIGH;
@@ -146,8 +192,19 @@ static void on_neighbour(const struct nlmsghdr *nlh, void *ctx)
 		take_entry(nlh, &attrs);
 }
 
+static void watch_for_stall(void)
+{
+	struct pollfd waiting = { mnl_socket_get_fd(events.socket), POLLIN };
+	static u64 last_turn;
+	u64 now = now_ms();
+
+	stalled = (stalled || now - last_turn > STALL_MS) && poll(&waiting, 1, 0) > 0;
+	last_turn = now;
+}
+
 static void on_events(evutil_socket_t fd, short what, void *ctx)
 {
+	watch_for_stall();
 	if (nl_events(&events, dump.running ? DUMPS_PER_TURN : EVENTS_PER_TURN, on_neighbour,
 		      nullptr)) {
 		log_limited("FDB events were lost; reading the table again");
@@ -182,6 +239,19 @@ static enum mac_link link_state(const struct peer *peer)
 	return link_on_tree(domain, peer) ? MAC_LINK_OPEN : MAC_LINK_CUT;
 }
 
+/* With one ICL, every other PE lies behind it however the tree turns. */
+static void follow_tree(void)
+{
+	static u32 turns;
+	int icls = 0;
+
+	for_each_icl(peer, domain)
+		icls++;
+	if (turns != domain->view.tree_turns && icls > 1)
+		macs_tree_turned(macs);
+	turns = domain->view.tree_turns;
+}
+
 void fdb_request_dump(void)
 {
 	dump.due = 0;
@@ -195,6 +265,7 @@ void fdb_request_retry(void)
 /* True if there is more to do at once. */
 bool fdb_run(u64 now)
 {
+	watch_for_stall();
 	if (now >= dump.due && !dump.running && !groups_pending())
 		begin_dump();
 	if (retry_due)
@@ -207,7 +278,8 @@ bool fdb_run(u64 now)
 		icl_peers[l] = domain->peers[l].config.id;
 		macs_link(macs, l, link_state(&domain->peers[l]), now + bridge.ageing_ms);
 	}
-	busy = macs_run(macs, now);
+	follow_tree();
+	busy = macs_run(macs);
 	flush_writes();
 	return busy;
 }
@@ -215,6 +287,11 @@ bool fdb_run(u64 now)
 bool fdb_is_busy(void)
 {
 	return busy || dump.running || !dump.due;
+}
+
+static u64 read_clock(void *ctx)
+{
+	return now_ms();
 }
 
 static void send_claims(void *ctx, int l, const void *msg, size_t len)
@@ -240,6 +317,13 @@ static int port_for(void *ctx, u16 group, int l)
 	return !group ? domain->peers[l].dev.ifindex : g ? g->dev.bond : 0;
 }
 
+static bool is_dead(void *ctx, u16 group)
+{
+	const struct group *g = group_by_id(group);
+
+	return g && g->status.standing & MCLAG_STANDING_NO_LEG;
+}
+
 static void ask_for_dump(void *ctx)
 {
 	fdb_request_dump();
@@ -248,7 +332,15 @@ static void ask_for_dump(void *ctx)
 void fdb_start(u32 own_id)
 {
 	static const struct mac_ops ops = {
-		send_claims, has_room, synced, port_for, write_entry, ask_for_dump
+		.now = read_clock,
+		.send = send_claims,
+		.has_room = has_room,
+		.synced = synced,
+		.port = port_for,
+		.is_dead = is_dead,
+		.age = ask_age,
+		.write = write_entry,
+		.dump = ask_for_dump,
 	};
 
 	macs = macs_new(&ops, nullptr, own_id);

@@ -154,7 +154,8 @@ static void take_group(struct group *g, const struct nlmsghdr *nlh, const struct
 	if (!new.settings.hold || new.waived || new.in_service || g->dev.in_service)
 		g->dev.held_since = now_ms();
 	g->dev.in_service = new.in_service;
-	if (!vlans_equal(&old->bond.vlans, &new.bond.vlans))
+	if (!vlans_equal(&old->bond.vlans, &new.bond.vlans) ||
+	    new.standing & ~old->standing & MCLAG_STANDING_NO_LEG)
 		fdb_request_retry();
 	if (old->bond.mtu != new.bond.mtu)
 		icls_retry_marks();

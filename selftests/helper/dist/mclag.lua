@@ -53,10 +53,12 @@ for _, field in ipairs({
 	{ "state.serial", "Serial", "uint64" },
 	{ "state.body", "Body", "bytes" },
 	{ "mac.type", "Type", "uint8", base.DEC, sync_types },
+	{ "mac.clock", "Clock", "uint64" },
 	{ "mac.vid", "VLAN", "uint16" },
 	{ "mac.address", "Address", "ether" },
 	{ "mac.group", "Group", "uint16" },
 	{ "mac.origin", "Origin", "uint32" },
+	{ "mac.kind", "Kind", "uint8", base.DEC, { [0] = "dynamic", "static", "sticky" } },
 	{ "mac.stamp", "Stamp", "uint64" },
 	{ "digest", "HMAC-SHA-256", "bytes" },
 }) do
@@ -107,7 +109,7 @@ end
 -- A TLV of records, each read by `record`, and then a digest.
 local function records(record, header)
 	return function(tree, value)
-		local at = header and add(tree, value, 0, header, 1) or 0
+		local at = header and add(tree, value, 0, table.unpack(header)) or 0
 
 		while at < value:len() - DIGEST do
 			at = record(tree, value, at)
@@ -131,7 +133,7 @@ end
 
 local function claim(tree, value, at)
 	return add(tree, value, at, "mac.vid", 2, "mac.address", 6, "mac.group", 2, "mac.origin", 4,
-		"mac.stamp", 6)
+		"mac.kind", 1, "mac.stamp", 6)
 end
 
 local tlvs = {
@@ -139,7 +141,7 @@ local tlvs = {
 	[2] = { "relay", relay },
 	[3] = { "redirect notice", records(notice) },
 	[4] = { "state", records(state) },
-	[5] = { "MAC sync", records(claim, "mac.type") },
+	[5] = { "MAC sync", records(claim, { "mac.type", 1, "mac.clock", 6 }) },
 }
 
 local marks = Proto("mclag_mark", "MC-LAG mark")

@@ -8,29 +8,66 @@ constexpr int WRITES_PER_RUN = 128;
 
 static bool is_ours(enum fdb_kind kind)
 {
-	return kind == FDB_IDLE || kind == FDB_HEARD;
+	return kind == FDB_IDLE || kind == FDB_HEARD || kind == FDB_FIXED;
+}
+
+static void withdraw(struct macs *m, struct mac *mac, int icl)
+{
+	mac_set_claim(m, mac, icl, (struct claim){});
+}
+
+/* A static entry that a frame has moved here is still static. */
+static void inherit_static(struct macs *m, struct mac *mac)
+{
+	struct claim claim = mac->claims[MAC_LOCAL];
+	int remote = mac_newest(mac, MAC_LOCAL);
+
+	if (remote < 0 || mac->claims[remote].kind != CLAIM_STATIC || mac->claims[remote].stale ||
+	    claim.kind != CLAIM_DYNAMIC || mac->kind == FDB_EXTERNAL ||
+	    mac_newest(mac, -1) != MAC_LOCAL)
+		return;
+	claim.kind = CLAIM_STATIC;
+	mac_set_claim(m, mac, MAC_LOCAL, claim);
+}
+
+static enum claim_kind claim_kind_of(const struct mac *mac)
+{
+	if (mac->kind == FDB_STICKY || mac->kind == FDB_OWN)
+		return CLAIM_STICKY;
+	if (mac->kind == FDB_STATIC)
+		return CLAIM_STATIC;
+
+	/* An entry of ours says nothing of that: it may have overtaken the operator's. */
+	return is_ours(mac->kind) ? mac->claims[MAC_LOCAL].kind : CLAIM_DYNAMIC;
 }
 
 static void claim_here(struct macs *m, struct mac *mac, const struct fdb_entry *entry)
 {
-	struct claim claim = { .group = entry->group, .origin = m->own_id };
+	struct claim claim = {
+		.kind = claim_kind_of(mac), .group = entry->group, .origin = m->own_id
+	};
 	const struct claim *old = &mac->claims[MAC_LOCAL];
-	int newest = mac_newest(mac, -1);
-	u64 stamp = MAX(entry->heard, 2);
+	u64 stamp;
 
-	if (old->stamp && mac->heard_on == entry->port && old->group == entry->group)
+	if (old->stamp && mac->heard_on == entry->port && old->group == claim.group &&
+	    old->kind == claim.kind)
 		return;
-	if (newest >= 0 && !entry->dumped)
-		stamp = MAX(stamp, (u64)mac->claims[newest].stamp + 1);
+	stamp = macs_stamp(m, entry->age);
+	for (int icl = 0; icl <= MAC_LOCAL && !entry->late; icl++)
+		stamp = MAX(stamp, (u64)mac->claims[icl].stamp + 1);
 	claim.stamp = MIN(stamp, STAMP_MAX);
 	mac->heard_on = entry->port;
 	mac_set_claim(m, mac, MAC_LOCAL, claim);
+	inherit_static(m, mac);
 }
 
 /* An entry that the last mclagd wrote stands until the peers have sent their tables. */
 static void adopt(struct macs *m, struct mac *mac, const struct fdb_entry *entry)
 {
-	struct claim claim = { .stamp = 1, .stale = true, .group = entry->group };
+	struct claim claim = {
+		.stamp = 1, .stale = true, .group = entry->group,
+		.kind = entry->kind == FDB_FIXED ? CLAIM_STICKY : CLAIM_DYNAMIC,
+	};
 
 	for (int icl = 0; icl < MAX_ICLS; icl++)
 		if ((entry->group || icl == entry->icl) && m->ops->port(m->ctx, 0, icl))
@@ -44,8 +81,18 @@ static bool is_heard(const struct fdb_entry *entry)
 
 	/* We write only to bonds and ICLs, so the bridge moved one found elsewhere. */
 	if (entry->kind == FDB_IDLE)
-		return !entry->group && !entry->dumped;
-	return entry->kind != FDB_ABSENT && entry->kind != FDB_PRIVATE;
+		return !entry->group && !entry->late;
+	return entry->kind != FDB_ABSENT && entry->kind != FDB_PRIVATE && entry->kind != FDB_FIXED;
+}
+
+/* For an entry that is not heard. If it is a write of ours from before the claim was
+ * made, the claim stands and the entry is put right.
+ */
+static bool ends_claim(const struct mac *mac)
+{
+	if (mac->kind == FDB_IDLE)
+		return mac->port == mac->heard_on && mac->claims[MAC_LOCAL].kind == CLAIM_DYNAMIC;
+	return mac->kind != FDB_FIXED;
 }
 
 void macs_fdb(struct macs *m, const struct fdb_entry *entry)
@@ -58,15 +105,15 @@ void macs_fdb(struct macs *m, const struct fdb_entry *entry)
 	m->n_private += (entry->kind == FDB_PRIVATE) - (mac->kind == FDB_PRIVATE);
 	mac->kind = entry->kind;
 	mac->port = entry->port;
+	mac->on_icl = entry->port && entry->icl != MAC_LOCAL;
 	mac->undumped = false;
 	if (!m->dumped && is_ours(entry->kind))
 		adopt(m, mac, entry);
 
-	/* An idle entry on another port is our own write, from before the address moved here. */
 	if (is_heard(entry))
 		claim_here(m, mac, entry);
-	else if (entry->kind != FDB_IDLE || entry->port == mac->heard_on)
-		mac_set_claim(m, mac, MAC_LOCAL, (struct claim){});
+	else if (ends_claim(mac))
+		withdraw(m, mac, MAC_LOCAL);
 	mac_enqueue(m, mac, MAC_LOCAL);
 }
 
@@ -90,51 +137,118 @@ void macs_retry(struct macs *m)
 		mac_enqueue(m, mac, MAC_LOCAL);
 }
 
-/* Drops our claim, and stale ones, to other places. They would win once the newest aged out. */
-static void drop_beaten(struct macs *m, struct mac *mac, int newest)
+/* As a bridge does when a port dies. A peer that can be heard withdraws its own claim. */
+static void drop_dead(struct macs *m, struct mac *mac)
 {
-	u16 group = mac->claims[newest].group;
-
 	for (int icl = 0; icl <= MAC_LOCAL; icl++) {
 		const struct claim *claim = &mac->claims[icl];
 
-		if (icl != newest && claim->stamp && (!group || claim->group != group) &&
-		    (icl == MAC_LOCAL || claim->stale))
-			mac_set_claim(m, mac, icl, (struct claim){});
+		if (claim->stamp && claim->group && claim->kind == CLAIM_DYNAMIC &&
+		    (icl == MAC_LOCAL || claim->stale) && m->ops->is_dead(m->ctx, claim->group))
+			withdraw(m, mac, icl);
 	}
+}
+
+/* The bridge does not report an address that it hears again on the same port. So before
+ * our claim yields to one that was long on its way, ask whether the host has come back.
+ */
+static void renew_if_heard_since(struct macs *m, struct mac *mac)
+{
+	struct claim claim = mac->claims[MAC_LOCAL];
+	const struct claim *rival;
+	u64 heard;
+
+	if (!claim.stamp || claim.kind == CLAIM_STICKY)
+		return;
+	rival = &mac->claims[mac_newest(mac, -1)];
+	if (rival == &mac->claims[MAC_LOCAL] || rival->kind == CLAIM_STICKY ||
+	    claims_share_group(rival, &claim) || macs_clock(m) <= rival->stamp + CLOCK_SLACK_MS)
+		return;
+	heard = macs_stamp(m, m->ops->age(m->ctx, mac->key));
+	if (heard <= rival->stamp + CLOCK_SLACK_MS)
+		return;
+	claim.stamp = heard;
+	mac_set_claim(m, mac, MAC_LOCAL, claim);
+}
+
+/* Drops our claim, and stale ones, that say something else. They would win once the
+ * newest had gone.
+ */
+static void drop_beaten(struct macs *m, struct mac *mac)
+{
+	int newest = mac_newest(mac, -1);
+
+	for (int icl = 0; icl <= MAC_LOCAL && newest >= 0; icl++) {
+		const struct claim *claim = &mac->claims[icl], *winner = &mac->claims[newest];
+
+		if (icl != newest && claim->stamp && (icl == MAC_LOCAL || claim->stale) &&
+		    !(claims_share_group(claim, winner) && claim->kind == winner->kind))
+			withdraw(m, mac, icl);
+	}
+}
+
+/* For an address that this PE has a claim to. */
+static enum fdb_kind kind_for_local(const struct mac *mac)
+{
+	const struct claim *local = &mac->claims[MAC_LOCAL];
+	int remote = mac_newest(mac, MAC_LOCAL);
+
+	if (local->kind != CLAIM_DYNAMIC)
+		return local->kind == CLAIM_STICKY ? FDB_STICKY : FDB_STATIC;
+
+	/* While a peer hears it too, it must not age out when we stop. */
+	if (remote >= 0 && claims_share_group(local, &mac->claims[remote]) &&
+	    mac->port == mac->heard_on)
+		return FDB_HEARD;
+	return FDB_LEARNED;
+}
+
+static enum fdb_kind kind_for_remote(const struct mac *mac, const struct claim *claim, int port)
+{
+	if (claim->kind == CLAIM_STICKY)
+		return FDB_FIXED;
+
+	/* Hearing a static address where it is makes no claim. Made idle, it would be
+	 * reported again at the next frame.
+	 */
+	if (claim->kind == CLAIM_STATIC && mac->kind == FDB_HEARD && mac->port == port)
+		return FDB_HEARD;
+	return FDB_IDLE;
 }
 
 /* What the bridge should have. Returns its port. */
 static int wanted(struct macs *m, const struct mac *mac, enum fdb_kind *kind)
 {
-	const struct claim *local = &mac->claims[MAC_LOCAL];
 	int remote = mac_newest(mac, MAC_LOCAL), port = 0;
 
-	/* While a peer hears it too, it must not age out when we stop. */
-	if (local->stamp) {
-		bool shared = local->group && (mac->kind == FDB_HEARD ||
-					       (remote >= 0 &&
-						mac->claims[remote].group == local->group));
-
-		*kind = shared && mac->port == mac->heard_on ? FDB_HEARD : FDB_LEARNED;
+	if (mac->claims[MAC_LOCAL].stamp) {
+		*kind = kind_for_local(mac);
 		return mac->heard_on;
 	}
-
 	if (remote >= 0)
 		port = m->ops->port(m->ctx, mac->claims[remote].group, remote);
-	*kind = port ? FDB_IDLE : is_ours(mac->kind) ? FDB_ABSENT : mac->kind;
+	*kind = port ? kind_for_remote(mac, &mac->claims[remote], port) : FDB_ABSENT;
 	return port ?: mac->port;
+}
+
+static bool is_untouchable(const struct mac *mac)
+{
+	if (mac->kind == FDB_STATIC || mac->kind == FDB_STICKY)
+		return mac->on_icl;
+	return mac->kind == FDB_EXTERNAL || mac->kind == FDB_OWN || mac->kind == FDB_PRIVATE;
 }
 
 static bool write_entry(struct macs *m, struct mac *mac)
 {
-	int newest = mac_newest(mac, -1), port;
 	enum fdb_kind kind;
+	int port;
 
-	if (mac->kind == FDB_PINNED || mac->kind == FDB_PRIVATE)
+	if (is_untouchable(mac))
 		return false;
-	if (newest >= 0)
-		drop_beaten(m, mac, newest);
+	drop_dead(m, mac);
+	renew_if_heard_since(m, mac);
+	inherit_static(m, mac);
+	drop_beaten(m, mac);
 
 	/* A change of claim has queued it again. */
 	if (mac->queued & 1 << MAC_LOCAL)

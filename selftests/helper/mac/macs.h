@@ -20,8 +20,12 @@ enum fdb_kind {
 	FDB_LEARNED,
 	FDB_IDLE,	/* ours: it never ages, and the bridge says when it hears it */
 	FDB_HEARD,	/* ours, and heard within the ageing time */
-	FDB_PINNED,	/* the operator's, or the bridge's own: never touched */
-	FDB_PRIVATE,	/* the same, and not synced to other PEs */
+	FDB_FIXED,	/* ours, and sticky */
+	FDB_STATIC,	/* the operator's; it moves with its host, and stays static */
+	FDB_STICKY,	/* the operator's; no frame moves it */
+	FDB_EXTERNAL,	/* another program's: never touched */
+	FDB_OWN,	/* the bridge's address: never touched */
+	FDB_PRIVATE,	/* any other local one: never touched, and not synced */
 };
 
 struct fdb_entry {
@@ -30,8 +34,8 @@ struct fdb_entry {
 	int port;
 	u16 group;	/* whose bond @port is, or 0 */
 	int icl;	/* whose ICL @port is, or MAC_LOCAL */
-	u64 heard;	/* on the wall clock */
-	bool dumped;	/* from a dump, so it may be older than a peer's claim */
+	u64 age;	/* milliseconds since it was last heard */
+	bool late;	/* not fresh news, so it may be older than a peer's claim */
 };
 
 enum mac_link {
@@ -41,12 +45,17 @@ enum mac_link {
 };
 
 struct mac_ops {
+	u64 (*now)(void *ctx);	/* monotonic; the PEs' need not agree */
 	void (*send)(void *ctx, int icl, const void *msg, size_t len);
 	bool (*has_room)(void *ctx, int icl);
 	/* The peer's table is in the bridge, though addresses that moved may lag. */
 	void (*synced)(void *ctx, int icl);
 	/* The group's bond, or with group 0 the ICL; 0 if there is none. */
 	int (*port)(void *ctx, u16 group, int icl);
+	/* No PE has a leg to it. Call macs_retry() when that comes to be so. */
+	bool (*is_dead)(void *ctx, u16 group);
+	/* As in struct fdb_entry, but of this moment. NEVER if the bridge lacks it. */
+	u64 (*age)(void *ctx, u64 key);
 	/* The result is to come back through macs_fdb(). */
 	void (*write)(void *ctx, u64 key, int port, enum fdb_kind kind);
 	/* Asks for a dump of the bridge, to find what a full table turned away. */
@@ -81,11 +90,14 @@ void macs_retry(struct macs *m);
 /* Claims to groups outlive a cut link until @linger_until. */
 void macs_link(struct macs *m, int icl, enum mac_link state, u64 linger_until);
 
+/* The tree has changed, and a quiet link cannot say what lies behind it now. */
+void macs_tree_turned(struct macs *m);
+
 /* False for a malformed message, which changes nothing. */
 [[nodiscard]] bool macs_receive(struct macs *m, int icl, struct reader msg);
 
 /* Does a slice of work. True if it should be called again at once. */
-bool macs_run(struct macs *m, u64 now);
+bool macs_run(struct macs *m);
 
 u32 macs_count(const struct macs *m);
 

@@ -1,17 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The peers' side. A message is a type, and for SYNC_CLAIMS any number of
+/* The peers' side. A message is a type, the sender's clock in 6 octets, and for
+ * SYNC_CLAIMS any number of
  *
- *	VLAN:2  address:6  group:2  origin:4  stamp:6 (0 withdraws)
+ *	VLAN:2  address:6  group:2  origin:4  kind:1  stamp:6 (0 withdraws)
  */
 #include "mac/table.h"
 
-constexpr int RECORD_LEN = 20;
+constexpr int RECORD_LEN = 21;
 constexpr int STAMP_LEN = 6;
 constexpr int VID_MAX = 4094;
 constexpr u64 MULTICAST_BIT = 0x010000000000;
 constexpr int MESSAGES_PER_RUN = 8;
 
-static_assert(STAMP_LEN + sizeof(u64) + sizeof(u16) + sizeof(u32) == RECORD_LEN);
+static_assert(STAMP_LEN + sizeof(u64) + sizeof(u16) + sizeof(u32) + sizeof(u8) == RECORD_LEN);
 
 enum sync_type : u8 {
 	SYNC_CLAIMS = 1,
@@ -20,15 +21,30 @@ enum sync_type : u8 {
 	SYNC_REQUEST,	/* begin again */
 };
 
+static void put_header(struct macs *m, struct writer *w, enum sync_type type)
+{
+	put_u8(w, type);
+	put_uint(w, macs_clock(m), STAMP_LEN);
+}
+
 static void send_type(struct macs *m, int icl, enum sync_type type)
 {
-	m->ops->send(m->ctx, icl, &type, sizeof(type));
+	u8 buffer[sizeof(type) + STAMP_LEN];
+	struct writer w = WRITER(buffer);
+
+	put_header(m, &w, type);
+	m->ops->send(m->ctx, icl, w.data, w.len);
 }
 
 static void make_stale(struct macs *m, int icl)
 {
-	for_each_mac(mac, m)
-		mac->claims[icl].stale = true;
+	for_each_mac(mac, m) {
+		struct claim *claim = &mac->claims[icl];
+
+		claim->stale = true;
+		if (claim->group && m->ops->is_dead(m->ctx, claim->group))
+			mac_enqueue(m, mac, MAC_LOCAL);
+	}
 }
 
 static void drop_stale(struct macs *m, int icl, bool keep_groups)
@@ -71,7 +87,7 @@ void macs_link(struct macs *m, int icl, enum mac_link state, u64 linger_until)
 
 	peer->state = state;
 	peer->linger_until = state == MAC_LINK_CUT ? linger_until : 0;
-	if (state == MAC_LINK_CUT)
+	if (state == MAC_LINK_CUT || (state == MAC_LINK_QUIET && peer->turned))
 		drop_stale(m, icl, true);
 	if (state == MAC_LINK_OPEN) {
 		if (peer->missed)
@@ -80,17 +96,29 @@ void macs_link(struct macs *m, int icl, enum mac_link state, u64 linger_until)
 	}
 }
 
+void macs_tree_turned(struct macs *m)
+{
+	for (int icl = 0; icl < MAX_ICLS; icl++) {
+		m->peers[icl].turned = true;
+		if (m->peers[icl].state == MAC_LINK_QUIET)
+			drop_stale(m, icl, true);
+	}
+}
+
 static bool get_record(struct reader *r, u64 *key, struct claim *claim)
 {
 	u64 stamp;
+	u8 kind;
 
 	*key = get_u64(r);
 	*claim = (struct claim){ .group = get_u16(r) };
 	claim->origin = get_u32(r);
+	kind = get_u8(r);
 	stamp = get_uint(r, STAMP_LEN);
+	claim->kind = kind;
 	claim->stamp = stamp;
 	return !r->bad && MAC_VID(*key) <= VID_MAX && !(*key & MULTICAST_BIT) && *key << 16 &&
-	       stamp <= STAMP_MAX;
+	       kind <= CLAIM_STICKY && stamp <= STAMP_MAX;
 }
 
 static bool is_well_formed(u8 type, struct reader body)
@@ -121,9 +149,12 @@ bool macs_receive(struct macs *m, int icl, struct reader msg)
 {
 	struct mac_peer *peer = &m->peers[icl];
 	u8 type = get_u8(&msg);
+	u64 clock = get_uint(&msg, STAMP_LEN);
 
-	if (!is_well_formed(type, msg))
+	if (msg.bad || clock > STAMP_MAX || !is_well_formed(type, msg))
 		return false;
+	macs_follow_clock(m, clock);
+	peer->turned = false;
 	if (peer->state != MAC_LINK_OPEN) {
 		peer->missed = true;
 	} else if (type == SYNC_REQUEST) {
@@ -148,9 +179,11 @@ static bool send_claims(struct macs *m, int icl)
 	struct mac_peer *peer = &m->peers[icl];
 	u8 buffer[MSG_MAX];
 	struct writer w = WRITER(buffer);
+	bool has_news = peer->tell_clock || macs_queued(m, icl);
 	struct mac *mac;
 
-	put_u8(&w, SYNC_CLAIMS);
+	peer->tell_clock = false;
+	put_header(m, &w, SYNC_CLAIMS);
 	while (w.len + RECORD_LEN <= w.size && (mac = mac_dequeue(m, icl))) {
 		int newest = mac_newest(mac, icl);
 		struct claim claim = newest < 0 ? (struct claim){} : mac->claims[newest];
@@ -158,17 +191,18 @@ static bool send_claims(struct macs *m, int icl)
 		put_u64(&w, mac->key);
 		put_u16(&w, claim.group);
 		put_u32(&w, claim.origin);
+		put_u8(&w, claim.kind);
 		put_uint(&w, claim.stamp, STAMP_LEN);
 		mac_release(m, mac);
 		peer->backlog -= peer->backlog > 0;
 	}
-	if (w.len > 1)
+	if (has_news)
 		m->ops->send(m->ctx, icl, w.data, w.len);
 	if (peer->sending && !peer->backlog) {
 		peer->sending = false;
 		send_type(m, icl, SYNC_END);
 	}
-	return w.len > 1;
+	return has_news;
 }
 
 /* Held members wait for this. Released any sooner, they would have the CE's frames flooded. */
@@ -194,8 +228,9 @@ static void recover_from_overflow(struct macs *m)
 			send_type(m, icl, SYNC_REQUEST);
 }
 
-bool macs_run(struct macs *m, u64 now)
+bool macs_run(struct macs *m)
 {
+	u64 now = m->ops->now(m->ctx);
 	bool more;
 
 	if (!m->dumped)

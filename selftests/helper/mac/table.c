@@ -53,20 +53,37 @@ struct mac *mac_admit(struct macs *m, u64 key, bool make)
 	return mac;
 }
 
+/* Every PE must break a tie in the same way, or two would each keep their own claim. */
+static bool is_older(const struct claim *a, const struct claim *b)
+{
+	return (COMPARE((u64)a->stamp, (u64)b->stamp) ?: COMPARE(a->origin, b->origin) ?:
+		b->stale - a->stale) < 0;
+}
+
+bool claims_share_group(const struct claim *a, const struct claim *b)
+{
+	return a->group && a->group == b->group;
+}
+
 int mac_newest(const struct mac *mac, int except)
 {
-	u64 newest = 1;
-	int found = -1;
+	const struct claim *claims = mac->claims;
+	int learned = -1, set = -1;
 
 	for (int icl = 0; icl <= MAC_LOCAL; icl++) {
-		u64 rank = (u64)mac->claims[icl].stamp << 1 | !mac->claims[icl].stale;
+		int *best = claims[icl].kind == CLAIM_DYNAMIC ? &learned : &set;
 
-		if (icl != except && mac->claims[icl].stamp && rank >= newest) {
-			newest = rank;
-			found = icl;
-		}
+		if (icl != except && claims[icl].stamp &&
+		    (*best < 0 || !is_older(&claims[icl], &claims[*best])))
+			*best = icl;
 	}
-	return found;
+	if (learned < 0 || set < 0)
+		return MAX(learned, set);
+
+	/* A frame overrules the operator only by moving an entry that is not sticky. */
+	if (claims[set].kind == CLAIM_STICKY || claims_share_group(&claims[set], &claims[learned]))
+		return set;
+	return is_older(&claims[set], &claims[learned]) ? learned : set;
 }
 
 void mac_enqueue(struct macs *m, struct mac *mac, int icl)
@@ -103,17 +120,22 @@ void mac_release(struct macs *m, struct mac *mac)
 
 void mac_set_claim(struct macs *m, struct mac *mac, int icl, struct claim claim)
 {
-	bool same = claim.stamp == mac->claims[icl].stamp &&
-		    claim.group == mac->claims[icl].group &&
-		    claim.origin == mac->claims[icl].origin;
+	const struct claim *old = &mac->claims[icl];
+	bool same = claim.stamp == old->stamp && claim.kind == old->kind &&
+		    claim.group == old->group && claim.origin == old->origin;
 	struct mac before = *mac;
 
 	mac->claims[icl] = claim;
 	mac_enqueue(m, mac, MAC_LOCAL);
-	for (int to = 0; to < MAX_ICLS && !same; to++)
-		if (m->peers[to].state == MAC_LINK_OPEN &&
-		    (mac_newest(&before, to) == icl || mac_newest(mac, to) == icl))
+	for (int to = 0; to < MAX_ICLS && !same; to++) {
+		int newest;
+
+		if (m->peers[to].state != MAC_LINK_OPEN)
+			continue;
+		newest = mac_newest(mac, to);
+		if (newest == icl || newest != mac_newest(&before, to))
 			mac_enqueue(m, mac, to);
+	}
 }
 
 u32 macs_count(const struct macs *m)

@@ -111,7 +111,7 @@ static u32 dump_fdb(u64 now, u8 addresses, u16 end, int error)
 	reply_end(end, error);
 	while (n_read < n_replies)
 		last_watched(-1, EV_READ, nullptr);
-	macs_run(macs, now);
+	macs_run(macs);
 	return macs_count(macs);
 }
 

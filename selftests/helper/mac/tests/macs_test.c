@@ -1,192 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A chain of three PEs, each with a model of the bridge's table. */
-#include <setjmp.h>
-#include <event2/buffer.h>
-
-#include "mac/macs.h"
-
-#include <cmocka.h>
-
-constexpr int PES = 3;
-constexpr int ADDRESSES = 1000;
-constexpr int GROUP = 7;
-#define KEY(n)		MAC_KEY(10, 0x020000000000ULL + (n))
-
-/* ICL 0 leads to the PE before, and ICL 1 to the one after. */
-enum port { HOST = 1, BOND, LEFT, RIGHT };
-
-static struct pe {
-	struct macs *macs;
-	struct fdb_entry fdb[ADDRESSES];
-	struct evbuffer *inbox[2];
-	struct evbuffer *events;
-	bool deaf;		/* it reads no messages */
-	bool full;		/* its sessions have no room */
-	int synced;
-	int deletions;
-	int dumps_asked;
-	u64 clock;
-} pes[PES];
-
-static void set_entry(struct pe *pe, u64 key, int port, enum fdb_kind kind)
-{
-	struct fdb_entry *entry = &pe->fdb[key - KEY(0)];
-
-	pe->deletions += kind == FDB_ABSENT;
-	port = kind == FDB_ABSENT ? 0 : port;
-	*entry = (struct fdb_entry){
-		key, kind, port, port == BOND ? GROUP : 0, port >= LEFT ? port - LEFT : MAC_LOCAL,
-		++pe->clock
-	};
-	evbuffer_add(pe->events, entry, sizeof(*entry));
-}
-
-static void op_write(void *pe, u64 key, int port, enum fdb_kind kind)
-{
-	set_entry(pe, key, port, kind);
-}
-
-static void op_send(void *ctx, int icl, const void *msg, size_t len)
-{
-	struct evbuffer *inbox = ((struct pe *)ctx)[icl ? 1 : -1].inbox[!icl];
-
-	evbuffer_add(inbox, &len, sizeof(len));
-	evbuffer_add(inbox, msg, len);
-}
-
-static bool op_has_room(void *pe, int icl)
-{
-	return !((struct pe *)pe)->full;
-}
-
-static void op_synced(void *pe, int icl)
-{
-	((struct pe *)pe)->synced++;
-}
-
-static void op_dump(void *pe)
-{
-	((struct pe *)pe)->dumps_asked++;
-}
-
-static bool has_icl(const struct pe *pe, int icl)
-{
-	return icl == 0 ? pe > pes : icl == 1 && pe < pes + PES - 1;
-}
-
-static int op_port(void *pe, u16 group, int icl)
-{
-	return group ? BOND : has_icl(pe, icl) ? LEFT + icl : 0;
-}
-
-static bool step(struct pe *pe, u64 now)
-{
-	struct fdb_entry entry;
-	bool busy = false;
-	u8 msg[MSG_MAX];
-	size_t len;
-
-	for (; evbuffer_remove(pe->events, &entry, sizeof(entry)) > 0; busy = true)
-		macs_fdb(pe->macs, &entry);
-	for (int icl = 0; icl < 2 && !pe->deaf; icl++) {
-		for (; evbuffer_remove(pe->inbox[icl], &len, sizeof(len)) > 0; busy = true) {
-			evbuffer_remove(pe->inbox[icl], msg, len);
-			assert_true(macs_receive(pe->macs, icl, READER(msg, len)));
-		}
-	}
-	return macs_run(pe->macs, now) || busy || evbuffer_get_length(pe->events);
-}
-
-static void settle_at(u64 now)
-{
-	for (int quiet = 0, rounds = 0; quiet < 2 * PES; rounds++) {
-		assert_in_range(rounds, 0, 10000);
-		quiet = step(&pes[rounds % PES], now) ? 0 : quiet + 1;
-	}
-}
-
-static void settle(void)
-{
-	settle_at(0);
-}
-
-/* The ICL after PE @left. */
-static void set_link(int left, enum mac_link state)
-{
-	macs_link(pes[left].macs, 1, state, 1000);
-	macs_link(pes[left + 1].macs, 0, state, 1000);
-}
-
-static void start(struct pe *pe)
-{
-	static const struct mac_ops ops = {
-		op_send, op_has_room, op_synced, op_port, op_write, op_dump
-	};
-
-	pe->macs = macs_new(&ops, pe, pe - pes + 1);
-	macs_dump_begin(pe->macs);
-	for (int n = 0; n < ADDRESSES; n++) {
-		struct fdb_entry entry = pe->fdb[n];
-
-		entry.dumped = true;
-		if (entry.kind != FDB_ABSENT)
-			macs_fdb(pe->macs, &entry);
-	}
-	macs_dump_end(pe->macs, true);
-}
-
-static void hear(int index, int n, int port)
-{
-	enum fdb_kind kind = pes[index].fdb[n].kind;
-
-	set_entry(&pes[index], KEY(n), port,
-		  kind == FDB_IDLE || kind == FDB_HEARD ? FDB_HEARD : FDB_LEARNED);
-}
-
-static void age(int index, int n)
-{
-	const struct fdb_entry *entry = &pes[index].fdb[n];
-
-	set_entry(&pes[index], KEY(n), entry->port,
-		  entry->kind == FDB_HEARD ? FDB_IDLE : FDB_ABSENT);
-}
-
-#define assert_ports(n, a, b, c) \
-	assert_int_equal(pes[0].fdb[n].port << 8 | pes[1].fdb[n].port << 4 | pes[2].fdb[n].port, \
-			 (a) << 8 | (b) << 4 | (c))
+/* MAC sync, one scenario at a time. */
+#include "mac/tests/chain.h"
 
 static int deletions(void)
 {
 	return pes[0].deletions + pes[1].deletions + pes[2].deletions;
-}
-
-static int set_up(void **state)
-{
-	memset(pes, 0, sizeof(pes));
-	for (struct pe *pe = pes; pe < pes + PES; pe++) {
-		pe->inbox[0] = evbuffer_new();
-		pe->inbox[1] = evbuffer_new();
-		pe->events = evbuffer_new();
-
-		/* The clocks are far apart. */
-		pe->clock = 1000000 * (PES - (pe - pes));
-		start(pe);
-	}
-	set_link(0, MAC_LINK_OPEN);
-	set_link(1, MAC_LINK_OPEN);
-	settle();
-	return 0;
-}
-
-static int tear_down(void **state)
-{
-	for (struct pe *pe = pes; pe < pes + PES; pe++) {
-		macs_free(pe->macs);
-		evbuffer_free(pe->inbox[0]);
-		evbuffer_free(pe->inbox[1]);
-		evbuffer_free(pe->events);
-	}
-	return 0;
 }
 
 static void covers_the_chain_and_ages_out(void **state)
@@ -225,6 +43,7 @@ static void a_late_claim_undoes_no_move(void **state)
 	pes[0].deaf = true;
 	hear(2, 0, HOST);
 	settle();
+	true_time++;
 	hear(0, 0, HOST);
 	settle();
 	pes[0].deaf = false;
@@ -235,7 +54,8 @@ static void a_late_claim_undoes_no_move(void **state)
 static void a_write_that_a_move_overtook_is_undone(void **state)
 {
 	hear(1, 0, HOST);
-	step(&pes[1], 0);
+	step(&pes[1]);
+	true_time++;
 	hear(0, 0, HOST);
 	op_write(&pes[0], KEY(0), RIGHT, FDB_IDLE);
 	settle();
@@ -257,9 +77,9 @@ static void stays_while_any_pe_hears_it(void **state)
 	assert_ports(0, 0, 0, 0);
 }
 
-static void leaves_the_operators_entries(void **state)
+static void leaves_other_programs_entries(void **state)
 {
-	set_entry(&pes[1], KEY(0), HOST, FDB_PINNED);
+	set_entry(&pes[1], KEY(0), HOST, FDB_EXTERNAL);
 	set_entry(&pes[1], KEY(1), HOST, FDB_PRIVATE);
 	settle();
 	assert_ports(0, RIGHT, HOST, LEFT);
@@ -275,10 +95,7 @@ static void a_restart_deletes_only_what_has_gone(void **state)
 	hear(2, 1, BOND);
 	hear(2, 2, HOST);
 	settle();
-	set_link(0, MAC_LINK_QUIET);
-	set_link(1, MAC_LINK_QUIET);
-	macs_free(pes[1].macs);
-	start(&pes[1]);
+	restart(1);
 	age(2, 2);
 	set_link(0, MAC_LINK_OPEN);
 	settle();
@@ -296,10 +113,12 @@ static void a_cut_link_keeps_the_ces_addresses_a_while(void **state)
 	hear(2, 1, BOND);
 	settle();
 	set_link(1, MAC_LINK_CUT);
-	settle_at(999);
+	true_time += 999;
+	settle();
 	assert_ports(0, 0, 0, HOST);
 	assert_ports(1, BOND, BOND, BOND);
-	settle_at(1000);
+	true_time++;
+	settle();
 	assert_ports(1, 0, 0, BOND);
 }
 
@@ -325,7 +144,7 @@ static void a_slow_peer_gets_only_the_outcome(void **state)
 	pes[0].full = false;
 	pes[1].deaf = true;
 	settle();
-	assert_in_range(evbuffer_get_length(pes[1].inbox[0]), 20 * ADDRESSES, 21 * ADDRESSES);
+	assert_in_range(evbuffer_get_length(pes[1].inbox[0]), 21 * ADDRESSES, 22 * ADDRESSES);
 	pes[1].deaf = false;
 	settle();
 	assert_ports(ADDRESSES - 1, BOND, BOND, BOND);
@@ -355,28 +174,102 @@ static void synced_means_written(void **state)
 	set_link(0, MAC_LINK_OPEN);
 	for (int rounds = 0; !pes[1].synced; rounds++) {
 		assert_in_range(rounds, 0, 100);
-		step(&pes[rounds % 2], 0);
+		step(&pes[rounds % 2]);
 	}
 	for (int n = 0; n < ADDRESSES; n++)
 		assert_int_equal(pes[1].fdb[n].port, LEFT);
 }
 
-#define REST "\0\0\0\0\0\0\0\0\0\0\1\0\0\0\0\0\11"
+static void sightings_in_the_same_millisecond_leave_one_winner(void **state)
+{
+	hear(0, 0, HOST);
+	hear(1, 0, HOST);
+	step(&pes[1]);
+	settle();
+	assert_ports(0, RIGHT, HOST, LEFT);
+}
+
+static void a_sticky_address_is_not_moved_by_a_frame_that_beat_its_claim(void **state)
+{
+	operator_sets(0, 0, HOST, FDB_STICKY);
+	step(&pes[0]);
+	true_time += 1000;
+	hear(2, 0, HOST);
+	settle();
+	assert_ports(0, HOST, LEFT, LEFT);
+	assert_int_equal(pes[2].fdb[0].kind, FDB_FIXED);
+}
+
+static void a_static_address_that_talks_costs_no_writes(void **state)
+{
+	operator_sets(0, 0, BOND, FDB_STATIC);
+	settle();
+	pes[1].writes = 0;
+	hear(1, 0, BOND);
+	settle();
+	assert_int_equal(pes[1].writes, 0);
+}
+
+static void an_entry_on_an_icl_is_the_operators_business(void **state)
+{
+	operator_sets(1, 0, LEFT, FDB_STATIC);
+	hear(2, 0, HOST);
+	settle();
+	assert_ports(0, RIGHT, LEFT, HOST);
+}
+
+static void a_dead_group_takes_a_silent_peers_claims_with_it(void **state)
+{
+	hear(2, 0, BOND);
+	settle();
+	group_is_dead = true;
+	set_link(1, MAC_LINK_QUIET);
+	settle();
+	assert_ports(0, 0, 0, BOND);
+}
+
+static void a_turned_tree_voids_what_a_quiet_link_said(void **state)
+{
+	hear(0, 0, HOST);
+	hear(2, 1, HOST);
+	hear(2, 2, BOND);
+	settle();
+	set_link(1, MAC_LINK_QUIET);
+	macs_tree_turned(pes[1].macs);
+	settle();
+	assert_ports(0, HOST, LEFT, LEFT);
+	assert_ports(1, 0, 0, HOST);
+	assert_ports(2, BOND, BOND, BOND);
+
+	/* A stalled peer's session outlives the turn. */
+	set_link(0, MAC_LINK_QUIET);
+	settle();
+	assert_ports(0, HOST, 0, LEFT);
+}
+
+#define CLOCK "\0\0\0\0\0\0"
+#define PLACE "\0\0\0\0\0\0\0\0\0\0\1"
+#define REST PLACE "\0\0\0\0\0\0\11"
+#define GOOD "\0\12\2" REST
 
 static void a_bad_message_changes_nothing(void **state)
 {
-	[[gnu::nonstring]] static const u8 good[21] = "\1\0\12\2" REST;
-	[[gnu::nonstring]] static const u8 bad[][41] = {
-		"\1\0\12\2" REST "\20\12\2" REST,	/* a VLAN past 4094 */
-		"\1\0\12\2" REST "\0\12\3" REST,	/* multicast */
-		"\1\0\12\2" REST "\0\12\0" REST,	/* all zeroes */
-		"\2\0\12\2" REST,			/* a body where none belongs */
+	[[gnu::nonstring]] static const u8 good[28] = "\1" CLOCK GOOD;
+	[[gnu::nonstring]] static const u8 bad[][49] = {
+		"\1" CLOCK GOOD "\20\12\2" REST,			/* a VLAN past 4094 */
+		"\1" CLOCK GOOD "\0\12\3" REST,				/* multicast */
+		"\1" CLOCK GOOD "\0\12\0" REST,				/* all zeroes */
+		"\1" CLOCK GOOD "\0\12\2" PLACE "\3\0\0\0\0\0\11",	/* an unknown kind */
+		"\1" CLOCK GOOD "\0\12\2" PLACE "\0\40\0\0\0\0\0",	/* a stamp too large */
+		"\1\40\0\0\0\0\0" GOOD GOOD,				/* a clock too large */
+		"\2" CLOCK GOOD GOOD,					/* no body belongs here */
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(bad); i++)
 		assert_false(macs_receive(pes[1].macs, 0, READER(bad[i], sizeof(bad[i]))));
 	assert_false(macs_receive(pes[1].macs, 0, READER(good, sizeof(good) - 1)));
-	assert_false(macs_receive(pes[1].macs, 0, READER("\5", 1)));
+	assert_false(macs_receive(pes[1].macs, 0, READER("\5" CLOCK, 7)));
+	assert_false(macs_receive(pes[1].macs, 0, READER("\2", 1)));
 	assert_false(macs_receive(pes[1].macs, 0, READER("", 0)));
 	assert_int_equal(macs_count(pes[1].macs), 0);
 	assert_true(macs_receive(pes[1].macs, 0, READER(good, sizeof(good))));
@@ -396,9 +289,9 @@ static void the_table_has_a_limit(void **state)
 {
 	macs_fdb(pes[0].macs, &(struct fdb_entry){ KEY(0) - 1, FDB_PRIVATE });
 	assert_int_equal(macs_count(pes[0].macs), 0);
-	fill(&pes[0], MAX_MACS, FDB_PINNED);
+	fill(&pes[0], MAX_MACS, FDB_EXTERNAL);
 	assert_false(macs_overflowed(pes[0].macs));
-	fill(&pes[0], MAX_MACS + 1, FDB_PINNED);
+	fill(&pes[0], MAX_MACS + 1, FDB_EXTERNAL);
 	assert_true(macs_overflowed(pes[0].macs));
 	assert_int_equal(macs_count(pes[0].macs), MAX_MACS);
 }
@@ -406,7 +299,7 @@ static void the_table_has_a_limit(void **state)
 static void what_was_turned_away_is_fetched_later(void **state)
 {
 	pes[0].full = true;
-	fill(&pes[0], MAX_MACS, FDB_PINNED);
+	fill(&pes[0], MAX_MACS, FDB_EXTERNAL);
 	hear(1, 0, HOST);
 	settle();
 	assert_ports(0, 0, HOST, LEFT);
@@ -419,8 +312,6 @@ static void what_was_turned_away_is_fetched_later(void **state)
 	assert_false(macs_overflowed(pes[0].macs));
 }
 
-#define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -429,13 +320,19 @@ int main(void)
 		TEST(a_late_claim_undoes_no_move),
 		TEST(a_write_that_a_move_overtook_is_undone),
 		TEST(stays_while_any_pe_hears_it),
-		TEST(leaves_the_operators_entries),
+		TEST(leaves_other_programs_entries),
 		TEST(a_restart_deletes_only_what_has_gone),
 		TEST(a_cut_link_keeps_the_ces_addresses_a_while),
 		TEST(one_end_may_open_late),
 		TEST(a_slow_peer_gets_only_the_outcome),
 		TEST(a_dump_finds_what_events_missed),
 		TEST(synced_means_written),
+		TEST(sightings_in_the_same_millisecond_leave_one_winner),
+		TEST(a_sticky_address_is_not_moved_by_a_frame_that_beat_its_claim),
+		TEST(a_static_address_that_talks_costs_no_writes),
+		TEST(an_entry_on_an_icl_is_the_operators_business),
+		TEST(a_dead_group_takes_a_silent_peers_claims_with_it),
+		TEST(a_turned_tree_voids_what_a_quiet_link_said),
 		TEST(a_bad_message_changes_nothing),
 		TEST(the_table_has_a_limit),
 		TEST(what_was_turned_away_is_fetched_later),

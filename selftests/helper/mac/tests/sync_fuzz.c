@@ -5,6 +5,16 @@
 #include "common/tests/fuzzer.h"
 #include "mac/macs.h"
 
+static u64 op_now(void *ctx)
+{
+	return 0;
+}
+
+static bool op_is_dead(void *ctx, u16 group)
+{
+	return group == 3;
+}
+
 static void op_send(void *ctx, int icl, const void *msg, size_t len)
 {
 	assert(len && len <= MSG_MAX);
@@ -33,7 +43,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
 	static const struct mac_ops ops = {
 		.send = op_send, .has_room = op_has_room, .synced = op_synced, .port = op_port,
-		.write = op_write,
+		.write = op_write, .now = op_now, .is_dead = op_is_dead,
 	};
 	struct macs *m = macs_new(&ops, nullptr, 1);
 	struct reader input = READER(data, size);
@@ -41,7 +51,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	macs_dump_end(m, true);
 	for (int icl = 0; icl < 2; icl++) {
 		macs_link(m, icl, MAC_LINK_OPEN, 0);
-		(void)macs_receive(m, icl, READER("\2", 1));
+		(void)macs_receive(m, icl, READER("\2\0\0\0\0\0\0", 7));
 	}
 	while (input.left) {
 		u8 lead = get_u8(&input);
@@ -49,7 +59,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 
 		if (!macs_receive(m, lead >> 7, get_part(&input, MIN(lead & 0x7fU, input.left))))
 			assert(macs_count(m) == before);
-		macs_run(m, 0);
+		macs_run(m);
 	}
 	macs_free(m);
 	return 0;
