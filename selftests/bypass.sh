@@ -44,7 +44,10 @@ compare()
 	skipping=$WAYS
 	[[ ${2-} == either ]] ||
 		check_that "$1: frames that skip the bond" $((THROUGH_BOND < FLOWS / 2)) -eq "${2:-1}"
-	tc -n "${NS}pe1" -batch - <<< $'qdisc add dev g1 clsact\nfilter add dev g1 egress matchall'
+	check tc -n "${NS}pe1" -batch - <<-END
+		qdisc add dev g1 clsact
+		filter add dev g1 egress matchall action pass
+	END
 	send_flows
 	tc -n "${NS}pe1" qdisc del dev g1 clsact
 	check_that "$1: frames through the bond" "$THROUGH_BOND" -ge $FLOWS

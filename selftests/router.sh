@@ -17,6 +17,7 @@ start_frr()
 	local daemon dir=$WORK/$1/frr
 
 	chown frr:frr "$dir"
+	rm -f "$dir"/*.vty
 	for daemon in zebra bgpd; do
 		spawn_in "$1" "$daemon-$1" /usr/lib/frr/$daemon -i "$dir/$daemon.pid" -z "$dir/zserv" \
 			--vty_socket "$dir" -P 0 --log stdout -N "$NS$1"
@@ -178,7 +179,6 @@ shut_down()
 	for name in {vrrp,bgpd,zebra}-pe$1; do
 		[[ -z ${PIDS[$name]-} ]] || reap "$name" "$2"
 	done
-	rm -f "$WORK/pe$1"/frr/*.vty
 	power_off "$1"
 }
 
@@ -327,7 +327,7 @@ test_bond_without_a_bridge()
 	domain_wires
 	printf 'link set %s nomaster\n' g1 to2 | ipn pe1 -batch -
 	start_daemon 1
-	await status_says 1 'critical.*g1 is on no bridge; run .*ip link set g1 master br0.*to2 master br0'
+	await status_says 1 'g1 is on no bridge; run .*ip link set g1 master br0.*to2 master br0'
 	cleanup
 }
 

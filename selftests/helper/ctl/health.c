@@ -125,7 +125,8 @@ static void judge_group(struct json_object *group, bool reach_is_stale)
 		judge(group, HEALTH_CRITICAL,
 		      "%s; run \"ip link add br0 up type bridge\", \"ip link set %s master br0\" and "
 		      "\"ip link set %s master br0\", and move the bond's addresses to br0",
-		      json_str(group, "fault"), json_str(group, "bond"), json_str(via, "ifname"));
+		      json_str(group, "fault"), json_str(group, "bond"),
+		      json_str(json_at(json_get(group, "icls"), 0), "ifname"));
 	if (json_get(group, "fault"))
 		judge(group, json_get(group, "bond") ? HEALTH_CRITICAL : HEALTH_DEGRADED, "%s",
 		      json_str(group, "fault"));
