@@ -36,6 +36,7 @@ FILES := selftests/helper/mclagd:755:$(PREFIX)/sbin/mclagd \
 	build/mclagd.service:644:$(SYSTEMD_DIR)/system/mclagd.service \
 	$(DIST)/10-mclag-standin.network:644:$(SYSTEMD_DIR)/network/10-mclag-standin.network \
 	$(DIST)/mclagctl.bash:644:$(PREFIX)/share/bash-completion/completions/mclagctl \
+	$(DIST)/mclag-alerts.yml:644:$(PREFIX)/share/mclag/mclag-alerts.yml \
 	$(DIST)/mclag.lua:644:$(PREFIX)/share/mclag/mclag.lua \
 	$(foreach p,$(MANPAGES),$p:644:$(PREFIX)/share/man/man$(subst .,,$(suffix $p))/$(notdir $p)) \
 	$(foreach f,$(wildcard Documentation/*.rst Documentation/*.svg),$f:644:$(DOCDIR)/$(notdir $f)) \

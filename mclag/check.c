@@ -69,7 +69,8 @@ static int check_mtu(const struct net_device *bond, const struct net_device *icl
 	unsigned int mtu = bond->mtu + (encap == MCLAG_ENCAP_MARK ? MCLAG_MARK_ROOM : 0);
 
 	if (icl->mtu < mtu)
-		return object(why, "ICL %s needs MTU %u for %s", icl->name, mtu, bond->name);
+		return object(why, "ICL %s needs MTU %u for %s, not %u", icl->name, mtu, bond->name,
+			      icl->mtu);
 	return 0;
 }
 

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Follows the devices that groups are made of. */
+#include <net/vxlan.h>
+
 #include "check.h"
 #include "events.h"
 #include "member.h"
+#include "port.h"
 #include "promisc.h"
 #include "recheck.h"
 #include "standin.h"
@@ -22,6 +25,10 @@ static int check_upper(struct net_device *dev, struct net_device *upper,
 	if (!standin)
 		return mclag_icl_find(mclag_pernet(dev_net(upper)), upper->ifindex) ?
 		       mclag_check_link(upper, dev, extack) : 0;
+	if (standin == group)
+		return 0;
+	if (rtnl_dereference(standin->bond))
+		return mclag_refuse(extack, -EBUSY, "group %u has a bond", standin->id);
 	if (group)
 		return mclag_refuse(extack, -EBUSY, "%s is group %u's bond", upper->name,
 				    group->id);
@@ -39,7 +46,7 @@ static int change_upper(struct mclag_net *mn, struct net_device *dev, struct net
 
 	if (linking) {
 		if (standin)
-			return mclag_group_bind(standin, upper);
+			return standin == group ? 0 : mclag_group_bind(standin, upper);
 		if (group)
 			return mclag_member_add(group, dev);
 		if (icl && netif_is_bond_master(upper))
@@ -49,7 +56,7 @@ static int change_upper(struct mclag_net *mn, struct net_device *dev, struct net
 		if (member)
 			mclag_member_del(member);
 		else if (standin == group)
-			mclag_group_unbind(group);
+			mclag_group_lose_standin(group);
 	} else if (icl) {
 		mclag_link_del(icl, dev);
 	}
@@ -124,6 +131,10 @@ static void bond_event(struct mclag_group *group, unsigned long event)
 		mclag_group_follow_bond(group, event == NETDEV_GOING_DOWN);
 		mclag_recheck_later(group->mn, group);
 		break;
+	case NETDEV_UNREGISTER:
+		if (!netif_is_bond_slave(group->dev))
+			mclag_group_unbind(group);
+		break;
 	}
 }
 
@@ -193,8 +204,12 @@ static int netdev_event(struct notifier_block *nb, unsigned long event, void *pt
 
 	/* An SVI may have appeared in a split, or have been given its carrier back. */
 	if ((event == NETDEV_UP || event == NETDEV_CHANGE) && netif_carrier_ok(dev) &&
-	    (is_vlan_dev(dev) || netif_is_bridge_master(dev)))
+	    (is_vlan_dev(dev) || netif_is_bridge_master(dev) || netif_is_vxlan(dev)))
 		schedule_work(&mn->recheck);
+
+	/* Not later, or its first floods would go into the fabric twice. */
+	if (event == NETDEV_CHANGEUPPER && netif_is_vxlan(dev))
+		mclag_ports_sync(mn);
 
 	icl = mclag_icl_find(mn, dev->ifindex);
 	if (icl)
@@ -228,6 +243,10 @@ static int switchdev_event(struct notifier_block *nb, unsigned long event, void 
 		whole_bridge = attr->attr->id == SWITCHDEV_ATTR_ID_BRIDGE_VLAN_FILTERING;
 		if (!whole_bridge && attr->attr->id != SWITCHDEV_ATTR_ID_PORT_BRIDGE_FLAGS)
 			return NOTIFY_DONE;
+
+		/* Any port may have become isolated. */
+		if (!list_empty(&mn->icls))
+			schedule_work(&mn->recheck);
 	} else if ((event == SWITCHDEV_PORT_OBJ_ADD || event == SWITCHDEV_PORT_OBJ_DEL) &&
 		   obj->obj->id == SWITCHDEV_OBJ_ID_PORT_VLAN) {
 		whole_bridge = false;

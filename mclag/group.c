@@ -6,6 +6,7 @@
 
 #include "member.h"
 #include "node.h"
+#include "port.h"
 #include "promisc.h"
 #include "recheck.h"
 #include "report.h"
@@ -165,6 +166,8 @@ void mclag_group_unregister(struct mclag_group *group)
 	/* register_netdevice() is undoing its own work. */
 	if (xa_load(&mn->groups, group->id) != group)
 		return;
+	if (rtnl_dereference(group->bond))
+		mclag_group_unbind(group);
 	xa_erase_bh(&mn->groups, group->id);
 	mn->n_groups--;
 
@@ -255,7 +258,7 @@ void mclag_group_set_ruling(struct mclag_group *group, struct mclag_ruling rulin
 		renegotiate(group);
 	news |= group->hold != old;
 	spin_unlock_bh(&group->lock);
-	if (changed & MCLAG_STANDING_LOSES_SPLIT)
+	if (changed & (MCLAG_STANDING_LOSES_SPLIT | MCLAG_STANDING_NO_UPLINK))
 		mclag_recheck_later(group->mn, group);
 	if (news)
 		mclag_monitor_report(group);
@@ -282,9 +285,12 @@ void mclag_group_note_refused(struct mclag_group *group, u16 vid)
 		mclag_monitor_report(group);
 }
 
-void mclag_group_read_vlans(struct mclag_group *group, struct net_device *bond)
+/* The port's flags are kept while the bond is gone, for the floods that are made for it. */
+void mclag_group_read_port(struct mclag_group *group, struct net_device *bond)
 {
 	mclag_vlans_read(&group->vlans, bond);
+	if (mclag_bridge_of(bond))
+		WRITE_ONCE(group->refuses, mclag_port_refusals(bond));
 }
 
 /* True if that is news. */
@@ -325,7 +331,7 @@ int mclag_group_bind(struct mclag_group *group, struct net_device *bond)
 	err = xa_insert_bh(&mn->bonds, bond->ifindex, group, GFP_KERNEL);
 	if (err)
 		return err;
-	mclag_group_read_vlans(group, bond);
+	mclag_group_read_port(group, bond);
 	WRITE_ONCE(group->lacp, mclag_bond_is_lacp(bond));
 	rcu_assign_pointer(group->bond, bond);
 
@@ -355,7 +361,20 @@ err_members:
 	return err;
 }
 
-/* A bond that merely released the stand-in carries on as a plain one. */
+/* Network managers release each slave that their files do not list. A group of a domain
+ * stays on its bond, and the next recheck puts the stand-in back.
+ */
+void mclag_group_lose_standin(struct mclag_group *group)
+{
+	if (rtnl_dereference(group->bond)->reg_state == NETREG_REGISTERED &&
+	    group->dev->reg_state == NETREG_REGISTERED &&
+	    !is_zero_ether_addr(group->config.lacp_system))
+		mclag_recheck_later(group->mn, group);
+	else
+		mclag_group_unbind(group);
+}
+
+/* A bond that is not deleted carries on as a plain one. */
 void mclag_group_unbind(struct mclag_group *group)
 {
 	struct net_device *bond = rtnl_dereference(group->bond);

@@ -54,6 +54,7 @@ struct mclag_group_cpu {
  * @hooks: egress of the bond and of the stand-in
  * @vlan_watch: ingress of the bond, while its dev is set
  * @vlans: of the bond
+ * @refuses: what the bridge does not give the bond; see port.h
  * @refused_vlans: what @vlan_watch has seen; changed atomically
  * @legs: by slot, what each PE says of it; node.c's and flood.c's, under the node's lock
  */
@@ -80,6 +81,7 @@ struct mclag_group {
 	struct nf_hook_ops hooks[2];
 	struct nf_hook_ops vlan_watch;
 	struct mclag_vlans vlans;
+	u8 refuses;
 	DECLARE_BITMAP(refused_vlans, VLAN_N_VID);
 	u8 legs[MCLAG_SLOTS];
 };
@@ -117,9 +119,10 @@ int mclag_group_register(struct net_device *dev, u32 id, const struct mclag_path
 void mclag_group_unregister(struct mclag_group *group);
 
 int mclag_group_bind(struct mclag_group *group, struct net_device *bond);
+void mclag_group_lose_standin(struct mclag_group *group);
 void mclag_group_unbind(struct mclag_group *group);
 void mclag_group_follow_bond(struct mclag_group *group, bool going_down);
-void mclag_group_read_vlans(struct mclag_group *group, struct net_device *bond);
+void mclag_group_read_port(struct mclag_group *group, struct net_device *bond);
 void mclag_group_watch_vlans(struct mclag_group *group, struct net_device *bond);
 void mclag_group_note_refused(struct mclag_group *group, u16 vid);
 bool mclag_group_set_fault(struct mclag_group *group, const char *why);

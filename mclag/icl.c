@@ -5,6 +5,7 @@
 #include "icl.h"
 #include "monitor.h"
 #include "node.h"
+#include "port.h"
 #include "promisc.h"
 #include "recheck.h"
 #include "report.h"
@@ -85,6 +86,7 @@ static void icl_free(struct mclag_icl *icl)
 	mclag_heartbeat_stop(icl);
 	mclag_link_del(icl, NULL);
 	mclag_bridges_sync(icl->mn);
+	mclag_ports_sync(icl->mn);
 	kfree_rcu(icl, rcu);
 }
 

@@ -122,6 +122,7 @@ module_init(mclag_init);
 module_exit(mclag_exit);
 
 MODULE_DESCRIPTION("Multi-chassis link aggregation");
+MODULE_VERSION(MCLAG_VERSION);
 MODULE_LICENSE("GPL");
 MODULE_ALIAS_RTNL_LINK(MCLAG_FAMILY_NAME);
 MODULE_ALIAS_GENL_FAMILY(MCLAG_FAMILY_NAME);

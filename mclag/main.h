@@ -8,6 +8,7 @@
 
 #include <linux/idr.h>
 #include <linux/mclag.h>
+#include <linux/netfilter.h>
 #include <linux/netlink.h>
 #include <linux/workqueue.h>
 
@@ -37,6 +38,7 @@
  * @fenced: ifindexes of former members that were left down; fence.c
  * @unfence: brings some of them back; fence.c
  * @link_check: finds closed members whose link is still up; fence.c
+ * @port_hook: on every bridge, while its priv is set; port.c
  * @lowered: ifindexes of devices whose carrier we keep off; svi.c
  * @node: this PE in its domain, or NULL; node.c
  */
@@ -55,6 +57,7 @@ struct mclag_net {
 	struct xarray fenced;
 	struct delayed_work unfence;
 	struct delayed_work link_check;
+	struct nf_hook_ops port_hook;
 	struct xarray lowered;
 	struct mclag_node *node;
 };

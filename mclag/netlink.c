@@ -90,18 +90,6 @@ static int parse_topology(struct genl_info *info, struct net_device **bond,
 	return mclag_check_group(*bond, list, info->extack);
 }
 
-static int enslave(struct mclag_group *group, struct net_device *bond,
-		   struct netlink_ext_ack *extack)
-{
-	int err;
-
-	dev_close(group->dev);
-	err = bond->netdev_ops->ndo_add_slave(bond, group->dev, extack);
-	if (err && !extack->_msg)
-		NL_SET_ERR_MSG_FMT_MOD(extack, "%s did not take the stand-in", bond->name);
-	return err;
-}
-
 static int group_new(struct genl_info *info)
 {
 	const struct nlattr *name = info->attrs[MCLAG_A_GROUP_IFNAME];
@@ -134,7 +122,7 @@ static int group_new(struct genl_info *info)
 		return err;
 	}
 
-	err = bond ? enslave(netdev_priv(dev), bond, info->extack) : 0;
+	err = bond ? mclag_standin_enslave(netdev_priv(dev), bond, info->extack) : 0;
 	if (err)
 		unregister_netdevice(dev);
 	return err;
@@ -209,7 +197,7 @@ static int group_rewire(struct genl_info *info)
 	if (!err)
 		mclag_group_try(group, &change, &undo);
 	if (!err && bond != rtnl_dereference(group->bond)) {
-		err = enslave(group, bond, info->extack);
+		err = mclag_standin_enslave(group, bond, info->extack);
 		if (err && info->attrs[MCLAG_A_GROUP_PATH])
 			mclag_paths_set(group, &old_list);
 		if (err)

@@ -112,13 +112,15 @@ static bool apply_rules(struct mclag_node *node)
 	struct mclag_group *group;
 	bool changed = false;
 	unsigned long id;
+	u32 holds = 0;
 
 	rcu_read_lock();
 	update_links(node);
 	self->flags = mclag_daemon_is_up(node->mn) ? MCLAG_PE_DAEMON_UP : 0;
 	self->flags |= has_uplink(node) ? 0 : MCLAG_PE_NO_UPLINK;
 	xa_for_each(groups, id, group)
-		self->flags |= mclag_pe_flags_of(READ_ONCE(group->config.hold));
+		holds |= BIT(READ_ONCE(group->config.hold));
+	self->flags |= mclag_pe_flags_of(holds);
 	xa_for_each(groups, id, group) {
 		u8 said = group->legs[MCLAG_SELF];
 

@@ -27,6 +27,9 @@ enum mclag_note {
 #define MCLAG_NOTE_HOPS		GENMASK(19, 16)
 #define MCLAG_NOTE_TCI		GENMASK(15, 0)
 
+/* With MCLAG_NOTE_FLOOD: the mark's. */
+#define MCLAG_NOTE_FLAGS	GENMASK(7, 0)
+
 static inline void mclag_note_set(struct sk_buff *skb, enum mclag_note kind, u32 details)
 {
 	skb->skb_iif = INT_MIN | FIELD_PREP(MCLAG_NOTE_KIND, kind) | details;
@@ -35,6 +38,11 @@ static inline void mclag_note_set(struct sk_buff *skb, enum mclag_note kind, u32
 static inline enum mclag_note mclag_note_of(const struct sk_buff *skb)
 {
 	return skb->skb_iif < 0 ? FIELD_GET(MCLAG_NOTE_KIND, (u32)skb->skb_iif) : MCLAG_NOTE_NONE;
+}
+
+static inline u8 mclag_note_flags(const struct sk_buff *skb)
+{
+	return mclag_note_of(skb) == MCLAG_NOTE_FLOOD ? skb->skb_iif & MCLAG_NOTE_FLAGS : 0;
 }
 
 #endif

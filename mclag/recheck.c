@@ -2,8 +2,10 @@
 /* Does under RTNL what cannot be done where the need arises. */
 #include "check.h"
 #include "member.h"
+#include "port.h"
 #include "recheck.h"
 #include "report.h"
+#include "standin.h"
 #include "svi.h"
 
 static void recheck_group(struct mclag_group *group)
@@ -13,6 +15,11 @@ static void recheck_group(struct mclag_group *group)
 	bool news = group->vlans.stale;
 	struct mclag_member *member;
 
+	if (bond && !netif_is_bond_slave(group->dev) && mclag_standin_enslave(group, bond, NULL)) {
+		if (rtnl_dereference(group->bond))
+			mclag_group_unbind(group);
+		return;
+	}
 	if (!group->lacp)
 		mclag_for_each_member(member, group)
 			mclag_fence_hold(member, !mclag_group_is_open(group));
@@ -22,7 +29,7 @@ static void recheck_group(struct mclag_group *group)
 		netdev_state_change(group->dev);
 
 	if (group->vlans.stale)
-		mclag_group_read_vlans(group, bond);
+		mclag_group_read_port(group, bond);
 	mclag_group_watch_vlans(group, READ_ONCE(group->config.watch_vlans) ? bond : NULL);
 	mclag_find_fault(group, why);
 	if (mclag_group_set_fault(group, why)) {
@@ -54,7 +61,7 @@ void mclag_recheck_work(struct work_struct *work)
 		cond_resched();
 	}
 	mclag_svis_sync(mn);
-	if (mclag_bridges_sync(mn))
+	if (mclag_bridges_sync(mn) ?: mclag_ports_sync(mn))
 		pr_warn_ratelimited("mclag: no memory for a bridge's hooks\n");
 	rtnl_unlock();
 }

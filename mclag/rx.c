@@ -163,12 +163,12 @@ static unsigned int receive_returned(struct mclag_icl *icl, struct sk_buff *skb,
 	return NF_STOLEN;
 }
 
-static unsigned int receive_flood(struct mclag_icl *icl, struct sk_buff *skb)
+static unsigned int receive_flood(struct mclag_icl *icl, struct sk_buff *skb, u8 flags)
 {
 	/* The stack would have taken an outer tag off, but for the mark before it. */
 	if (eth_type_vlan(skb->protocol) && !skb_vlan_untag(skb))
 		return NF_STOLEN;
-	mclag_note_set(skb, MCLAG_NOTE_FLOOD, 0);
+	mclag_note_set(skb, MCLAG_NOTE_FLOOD, flags);
 	return to_bridge(icl, skb);
 }
 
@@ -205,7 +205,7 @@ static unsigned int receive_marked(struct mclag_icl *icl, struct sk_buff *skb,
 		mclag_tx_serve(group, icl, skb, mark->hops, mark->tci);
 		return NF_STOLEN;
 	case MCLAG_KIND_FLOOD:
-		return receive_flood(icl, skb);
+		return receive_flood(icl, skb, mark->flags);
 	case MCLAG_KIND_GATEWAY:
 		mclag_gateway_receive(icl, skb, mark->hops);
 		return NF_STOLEN;

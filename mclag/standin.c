@@ -151,3 +151,15 @@ struct mclag_group *mclag_group_of_standin(const struct net_device *dev)
 {
 	return dev->netdev_ops == &standin_ops ? netdev_priv(dev) : NULL;
 }
+
+int mclag_standin_enslave(struct mclag_group *group, struct net_device *bond,
+			  struct netlink_ext_ack *extack)
+{
+	int err;
+
+	dev_close(group->dev);
+	err = bond->netdev_ops->ndo_add_slave(bond, group->dev, extack);
+	if (err && extack && !extack->_msg)
+		NL_SET_ERR_MSG_FMT_MOD(extack, "%s did not take the stand-in", bond->name);
+	return err;
+}

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The loser of a split must stop attracting routed traffic. So its interfaces in the
- * CEs' VLANs (SVIs) lose carrier, which every routing daemon follows.
+ * CEs' VLANs (SVIs) lose carrier, which every routing daemon follows. So do its
+ * VXLAN ports and the device with their address, also when it has no uplink.
  *
  * The bridge and VLAN drivers have no protodown, and setting a device down would delete
  * its routes and IPv6 addresses. mclagd cannot do it: it may be dead when the split ends.
  */
 #include <linux/inetdevice.h>
+#include <net/vxlan.h>
 
 #include "group.h"
 #include "node.h"
@@ -13,6 +15,8 @@
 
 /* In mclag_net.lowered, during one pass. */
 #define STILL_LOWERED	XA_MARK_0
+
+#define CUT_OFF		(MCLAG_STANDING_LOSES_SPLIT | MCLAG_STANDING_NO_UPLINK)
 
 static void lower(struct mclag_net *mn, struct net_device *dev)
 {
@@ -24,24 +28,56 @@ static void lower(struct mclag_net *mn, struct net_device *dev)
 	netif_carrier_off(dev);
 }
 
-/* False if no group of @bridge has lost. */
-static bool find_lost_vlans(struct mclag_net *mn, struct net_device *bridge, unsigned long *lost)
+/* Returns the standing of @bridge's groups, and the VLANs of those that have lost. */
+static u8 find_lost_vlans(struct mclag_net *mn, struct net_device *bridge, unsigned long *lost)
 {
 	struct mclag_group *group;
-	bool found = false;
 	unsigned long id;
+	u8 standing = 0;
 
 	bitmap_zero(lost, VLAN_N_VID);
 	xa_for_each(&mn->groups, id, group) {
-		if (!(READ_ONCE(group->ruling.flags) & MCLAG_STANDING_LOSES_SPLIT) ||
-		    mclag_bridge_of(rtnl_dereference(group->bond)) != bridge)
+		u8 flags = READ_ONCE(group->ruling.flags) & CUT_OFF;
+
+		if (!flags || mclag_bridge_of(rtnl_dereference(group->bond)) != bridge)
 			continue;
-		bitmap_or(lost, lost, group->vlans.all, VLAN_N_VID);
-		found = true;
+		if (flags & MCLAG_STANDING_LOSES_SPLIT)
+			bitmap_or(lost, lost, group->vlans.all, VLAN_N_VID);
+		standing |= flags;
 	}
 	if (!br_vlan_enabled(bridge))
 		bitmap_fill(lost, VLAN_N_VID);
-	return found;
+	return standing;
+}
+
+static struct net_device *device_with(struct mclag_net *mn, __be32 address)
+{
+	struct net_device *dev;
+
+	rcu_read_lock();
+	dev = address ? __ip_dev_find(mn->net, address, false) : NULL;
+	rcu_read_unlock();
+	return dev;
+}
+
+/* Only a dummy device is sure to be there for that address alone. */
+static void lower_vteps(struct mclag_net *mn, struct net_device *bridge, struct net_device *iccp)
+{
+	struct net_device *port, *source;
+	struct list_head *iter;
+
+	netdev_for_each_lower_dev(bridge, port, iter) {
+		const struct vxlan_dev *vxlan = netdev_priv(port);
+
+		if (!netif_is_vxlan(port))
+			continue;
+		lower(mn, port);
+		source = vxlan->cfg.saddr.sa.sa_family == AF_INET ?
+			 device_with(mn, vxlan->cfg.saddr.sin.sin_addr.s_addr) : NULL;
+		if (source && source != iccp && source->rtnl_link_ops &&
+		    !strcmp(source->rtnl_link_ops->kind, "dummy"))
+			lower(mn, source);
+	}
 }
 
 /* Macvlans follow the device that they are on. So would every VLAN device follow the
@@ -50,18 +86,20 @@ static bool find_lost_vlans(struct mclag_net *mn, struct net_device *bridge, uns
 static void lower_on(struct mclag_net *mn, struct net_device *bridge)
 {
 	static DECLARE_BITMAP(lost, VLAN_N_VID);	/* too big for the stack; under RTNL */
+	u8 standing = find_lost_vlans(mn, bridge, lost);
 	struct net_device *dev, *iccp;
 	struct list_head *iter;
 	bool lower_bridge;
 	u16 pvid = 0;
 
-	if (!find_lost_vlans(mn, bridge, lost))
+	if (!standing)
 		return;
-	br_vlan_get_pvid(bridge, &pvid);
+	iccp = device_with(mn, READ_ONCE(mclag_node_of(mn)->address));
+	lower_vteps(mn, bridge, iccp);
+	if (!(standing & MCLAG_STANDING_LOSES_SPLIT))
+		return;
 
-	rcu_read_lock();
-	iccp = __ip_dev_find(mn->net, READ_ONCE(mclag_node_of(mn)->address), false);
-	rcu_read_unlock();
+	br_vlan_get_pvid(bridge, &pvid);
 	lower_bridge = test_bit(pvid, lost) && bridge != iccp;
 	netdev_for_each_upper_dev_rcu(bridge, dev, iter) {
 		if (dev == iccp || (iccp && netdev_has_upper_dev(dev, iccp)))

@@ -129,12 +129,11 @@ static inline u32 mclag_hold_in_force(u32 asked, bool firm, struct mclag_ruling 
 	return !firm && ruling.waived & BIT(asked) ? MCLAG_HOLD_NONE : asked;
 }
 
-/* What a group's @hold says of its PE. */
-static inline u16 mclag_pe_flags_of(u32 hold)
+/* What the holds that are asked for say of a PE; @holds has a bit for each that occurs. */
+static inline u16 mclag_pe_flags_of(u32 holds)
 {
-	if (hold == MCLAG_HOLD_BOOT)
-		return MCLAG_PE_BOOTING;
-	return hold == MCLAG_HOLD_DRAIN ? MCLAG_PE_DRAINED : 0;
+	return (holds & BIT(MCLAG_HOLD_BOOT) ? MCLAG_PE_BOOTING : 0) |
+	       (holds == BIT(MCLAG_HOLD_DRAIN) ? MCLAG_PE_DRAINED : 0);
 }
 
 static inline bool mclag_outranks(const struct mclag_pe *a, const struct mclag_pe *b)

@@ -17,6 +17,7 @@
 #include "hash.h"
 #include "member.h"
 #include "note.h"
+#include "port.h"
 #include "tx.h"
 #include "unicast.h"
 
@@ -356,14 +357,18 @@ static bool proxy_for_groups(struct mclag_icl *icl, struct sk_buff *skb,
 		icl = group ? proxy_icl(group, skb) : NULL;
 		if (!icl || skb_shared(skb))
 			return false;
-		redirect(group, icl, skb, tci);
+		if (mclag_port_refuses(icl->mn, READ_ONCE(group->refuses), skb, false))
+			filter(group, skb);
+		else
+			redirect(group, icl, skb, tci);
 		return true;
 	}
 
 	xa_for_each_marked(&icl->mn->groups, id, group, MCLAG_PROXIED) {
 		struct sk_buff *copy;
 
-		if (proxy_icl(group, skb) != icl)
+		if (proxy_icl(group, skb) != icl ||
+		    mclag_port_refuses(icl->mn, READ_ONCE(group->refuses), skb, true))
 			continue;
 		copy = skb_clone(skb, GFP_ATOMIC);
 		if (copy)
@@ -380,7 +385,7 @@ unsigned int mclag_icl_egress(void *priv, struct sk_buff *skb, const struct nf_h
 	enum mclag_note note = mclag_note_of(skb);
 	struct mclag_icl *icl = priv, *from;
 	struct net_device *port = NULL;
-	bool proxies, marks;
+	bool proxies, marks, flood;
 
 	if (note == MCLAG_NOTE_FOR_ICL || note == MCLAG_NOTE_FOR_LINK)
 		return NF_ACCEPT;
@@ -388,7 +393,9 @@ unsigned int mclag_icl_egress(void *priv, struct sk_buff *skb, const struct nf_h
 		return NF_DROP;
 
 	from = mclag_icl_find(icl->mn, skb->skb_iif);
-	marks = mclag_icl_says(icl, MCLAG_BEAT_MARKS_FLOODS) && is_unicast_ether_addr(skb->data);
+	marks = mclag_icl_says(icl, MCLAG_BEAT_MARKS_FLOODS) &&
+		(is_unicast_ether_addr(skb->data) ||
+		 (mclag_may_have_port_flags(icl->mn, skb) && !mclag_is_own_link_local(skb)));
 	proxies = xa_marked(&icl->mn->groups, MCLAG_PROXIED) && !from && !note &&
 		  READ_ONCE(icl->encap) == MCLAG_ENCAP_MARK && !mclag_is_own_link_local(skb);
 	if ((marks || proxies) &&
@@ -409,16 +416,21 @@ unsigned int mclag_icl_egress(void *priv, struct sk_buff *skb, const struct nf_h
 	}
 	if (mclag_icl_blocks(icl, skb))
 		return NF_DROP;
-
-	/* On an ICL that takes no plain unicast, every frame counts as a flood. One
-	 * that has no room for a mark is too big for any group, and needs none.
-	 */
-	if (!marks ||
-	    !mclag_is_flood(note == MCLAG_NOTE_FLOOD ||
-			    (from && !mclag_icl_says(from, MCLAG_BEAT_TAKES_PLAIN)),
-			    port == icl->dev) ||
-	    !mclag_skb_fits(skb, icl->dev, sizeof(struct mclag_mark_header)))
+	if (!marks)
 		return NF_ACCEPT;
+
+	/* On an ICL that takes no plain unicast, every frame counts as a flood. */
+	flood = mclag_is_flood(note == MCLAG_NOTE_FLOOD ||
+			       (from && !mclag_icl_says(from, MCLAG_BEAT_TAKES_PLAIN)),
+			       port == icl->dev);
+	if (unlikely(mclag_may_have_port_flags(icl->mn, skb)))
+		mark.flags = mclag_port_flags(icl, skb, mark.tci, port != icl->dev);
+	if (!mark.flags && !(flood && is_unicast_ether_addr(skb->data)))
+		return NF_ACCEPT;
+
+	/* One that has no room for a mark is too big for any group. */
+	if (!mclag_skb_fits(skb, icl->dev, sizeof(struct mclag_mark_header)))
+		return mark.flags ? NF_DROP : NF_ACCEPT;
 	mclag_tx_marked(icl, skb, &mark);
 	return NF_STOLEN;
 }

@@ -25,9 +25,14 @@ enum mclag_kind {
 	MCLAG_KIND_ADVERT,	/* see advert.h */
 };
 
+/* With MCLAG_KIND_FLOOD. */
+#define MCLAG_MARK_ISOLATED	0x01	/* it came in on an isolated port */
+#define MCLAG_MARK_IN_FABRIC	0x02	/* a VXLAN port has had it, or brought it */
+
 struct mclag_mark {
 	enum mclag_kind kind;
 	u8 hops;
+	u8 flags;
 	u16 group;
 	u16 tci;	/* the frame's priority, and its VLAN or 0 on a plain bridge */
 };
@@ -37,7 +42,7 @@ struct mclag_mark_header {
 	u8 version;
 	u8 kind;
 	u8 hops;
-	u8 reserved;
+	u8 flags;
 	__be16 group;
 	__be16 group_set;	/* must be 0; kept for one copy that serves several groups */
 	__be16 tci;
@@ -51,7 +56,7 @@ static inline void mclag_mark_encode(const struct mclag_mark *mark,
 	header->version = MCLAG_MARK_VERSION;
 	header->kind = mark->kind;
 	header->hops = mark->hops;
-	header->reserved = 0;
+	header->flags = mark->flags;
 	header->group = htons(mark->group);
 	header->group_set = 0;
 	header->tci = htons(mark->tci);
@@ -65,6 +70,7 @@ static inline bool mclag_mark_decode(struct mclag_mark *mark,
 		return false;
 	mark->kind = header->kind;
 	mark->hops = header->hops;
+	mark->flags = header->flags;
 	mark->group = ntohs(header->group);
 	mark->tci = ntohs(header->tci);
 	return true;

@@ -75,7 +75,45 @@ assert docs["peer.json"][0]["stats"]["received"] > 0' "$WORK"
 	holds grep -qFx 'mclag_icl_alive{icl="a\"b\\c?[?"} 0' "$WORK/metrics"
 	holds grep -qFx 'mclag_peer_session_up{peer="pe2"} 1' "$WORK/metrics"
 	holds grep -q '^mclag_group_frames_total{group="1",action="filtered"} [1-9]' "$WORK/metrics"
+	holds grep -qFx 'mclag_member_state{member="g1m1",group="1",state="usable"} 1' "$WORK/metrics"
 	ipn pe1 link del "$name"
+
+	check promtool check rules "$SELFTESTS/data/mclag-alerts.yml"
+	for name in $(grep -o 'mclag_[a-z_]*' "$SELFTESTS/data/mclag-alerts.yml"); do
+		holds grep -q "^${name}[ {]" "$WORK/metrics"
+	done
+}
+
+test_version_and_dump()
+{
+	local version section
+
+	domain pes=3 || return
+	version=$(< /sys/module/mclag/version)
+	holds says "^mclagctl +$version.mclagd +$version.loaded module +$version.installed module +$version.*PE pe3 +$version" \
+		ctl pe1 version
+	check ctl pe1 dump "$WORK/dump"
+	for section in '^\s*system-mac = ' '^Status  *ok' 'members released' 'bond mode 802.3ad' \
+		'Partner Mac Address' "$(ce_mac) dev g1"; do
+		holds grep -q "$section" "$WORK/dump"
+	done
+	holds not grep -qFf "$WORK/key" "$WORK/dump"
+	check_refused exists ctl pe1 dump "$WORK/dump"
+
+	echo 0.0.9 > "$WORK/version"
+	holds says 'degraded: a reboot is pending.*loaded module is 0.0.9' unshare -m sh -c \
+		"mount --bind $WORK/version /sys/module/mclag/version && mclagctl -n ${NS}pe1"
+}
+
+test_log_has_priorities()
+{
+	domain pes=3 || return
+	reap pe1
+	JOURNAL_STREAM=8:1 start_daemon 1
+	await logged pe1 '^<6>session to PE 2: up'
+	reap pe2
+	await logged pe1 '^<4>session to PE 2: down'
+	start_daemon 2
 }
 
 test_without_the_daemon()
@@ -141,4 +179,4 @@ test_config_as_people_save_it()
 }
 
 tests_run status_screen json_and_metrics without_the_daemon config_as_people_save_it \
-	help_and_completion
+	version_and_dump log_has_priorities help_and_completion

@@ -98,6 +98,98 @@ drain()
 	done
 }
 
+test_drain_one_group()
+{
+	domain groups=2 || return
+	streams_everywhere
+	flow
+	check ctl pe1 drain group 1
+	holds not ce_distributes_on pe1g1m1
+	holds ce_distributes_on pe1g2m1
+	check_refused "last working leg of group 1" ctl pe2 drain group 1
+	check_refused "there is no group 7" ctl pe2 drain group 7
+	check ctl pe2 drain group 2
+	reap pe1
+	start_daemon 1
+	await is 1 last_status success
+	holds is 1 hold drain
+	holds is 1 hold none 2
+	check ctl pe1 undrain group 1
+	check ctl pe2 undrain
+	await healthy
+	verify "one group on each PE"
+}
+
+reboot()
+{
+	power_off "$1"
+	links_on "$1"
+	icls_up "$1"
+	start_daemon "$1"
+	await logged "pe$1" "boot is over"
+}
+
+test_drain_persists()
+{
+	local -x STATE_DIRECTORY=$WORK/state
+
+	cleanup
+	domain || return
+	check ctl pe1 drain persist
+	: > "$WORK/pe1.log"
+	reboot 1
+	holds logged pe1 'a drain persists'
+	await status_says 1 'drained until undrain, across reboots.*held \(drain\)'
+	holds not logged pe1 'members released'
+
+	# Forgotten, it still lets the only leg work.
+	pull 2
+	await ce_distributes_on pe1g1m1
+	plug 2
+	await not ce_distributes_on pe1g1m1
+	check ctl pe1 undrain
+	: > "$WORK/pe1.log"
+	reboot 1
+	await healthy
+	cleanup
+}
+
+# As ifupdown2 does on each reload, to every slave that its file does not list.
+standin_released()
+{
+	local i falls
+
+	domain "mode=$1" || return
+	falls=$(ip netns exec "${NS}ce" sh -c 'cat /sys/class/net/pe?g1m1/carrier_down_count')
+	streams_everywhere
+	flow
+	for i in 1 2 1 2; do
+		check ipn pe$i link set g1-icl nomaster
+		await says 'g1-icl.*UP.*master g1' ipn pe$i link show g1-icl
+	done
+	await healthy
+	verify "the stand-in is released"
+	check_that "carrier losses" "$falls" = \
+		"$(ip netns exec "${NS}ce" sh -c 'cat /sys/class/net/pe?g1m1/carrier_down_count')"
+	probe clear
+	streams_down 1 2
+	flow
+	pull 1
+	verify "a failover afterwards"
+	check_refused "group 1 has no working leg here" ctl pe1 wait --timeout 1
+	plug 1
+}
+
+test_standin_released_lacp()
+{
+	standin_released 802.3ad
+}
+
+test_standin_released_static()
+{
+	standin_released balance-xor
+}
+
 test_drain_slow_lacp()
 {
 	drain 2 rate=slow
@@ -511,4 +603,5 @@ for test in any_leg_failure bond_deleted drain mismatches duplicate_id bridge_un
 done
 
 tests_run "${NAMES[@]/%/_2}" "${NAMES[@]/%/_3}" drain_slow_lacp drain_static_lag \
-	vlan_added_to_a_live_pair vlan_in_use_is_missing
+	standin_released_static standin_released_lacp vlan_added_to_a_live_pair \
+	vlan_in_use_is_missing drain_one_group drain_persists

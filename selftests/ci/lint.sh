@@ -98,7 +98,7 @@ test_sparse()
 
 test_helper_warnings()
 {
-	cp -r selftests include "$WORK"
+	cp -r selftests include dkms.conf "$WORK"
 	silent make -s -j2 -C "$WORK/selftests/helper" CFLAGS="-O2 -Werror" -B mclagd mclagctl
 }
 

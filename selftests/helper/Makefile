@@ -16,9 +16,10 @@ endif
 endif
 
 PACKAGES := libevent_core libmnl libcrypto json-c
+VERSION := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' ../../dkms.conf)
 FLAGS := -std=gnu23 -D_GNU_SOURCE -I. -I../../include/uapi -idirafter domain/tests -Wall -Wextra \
 	 -Wshadow -Wmissing-prototypes -Wformat=2 -Wno-unused-parameter \
-	 -Wno-missing-field-initializers \
+	 -Wno-missing-field-initializers -DVERSION_NUMBER=$(VERSION) \
 	 $(shell pkg-config --cflags $(PACKAGES))
 LIBS := -Wl,--as-needed $(shell pkg-config --libs $(PACKAGES))
 

@@ -22,7 +22,7 @@ mkdir -p "$out"/{mclag,kunit}
 exec 9> "$out/.lock"
 flock 9
 find "$out" -xtype l -delete
-ln -sf "$from"/{Kbuild,include} "$out"
+ln -sf "$from"/{Kbuild,dkms.conf,include} "$out"
 ln -sf "$from"/mclag/*.{c,h,mk} "$out/mclag"
 ln -sf "$from"/kunit/{Kbuild,*.c} "$out/kunit"
 "$VM/lab.sh" make -s -C "$kernel/build" M="$out" -j"$(nproc)" MCLAG_ONE_UNIT=1 "$@" modules 2>&1 |

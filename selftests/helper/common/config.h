@@ -9,6 +9,8 @@
 
 #include "common/util.h"
 
+#define DEFAULT_CONFIG	"/etc/mclag/mclag.conf"
+
 constexpr int NAME_SIZE = 32;
 constexpr int KEY_MAX = 256;
 constexpr int LACP_NODES = MCLAG_MAX_LACP_NODE + 1;	/* ids must differ modulo this */

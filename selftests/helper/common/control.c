@@ -5,18 +5,21 @@
 #include "common/control.h"
 
 const char *const request_names[REQUEST_UNKNOWN] = {
-	"status", "groups", "ready", "check", "macs", "log", "drain", "drain force", "undrain"
+	"status", "groups", "ready", "check", "macs", "log", "drain", "undrain"
 };
 
-enum request request_parse(const char *line, size_t len)
+enum request request_parse(const char *line, size_t len, struct request_args *args)
 {
-	enum request request;
+	char text[REQUEST_MAX + 1] = "", *rest = text;
+	enum request request = 0;
 
-	for (request = 0; request < REQUEST_UNKNOWN; request++)
-		if (len == strlen(request_names[request]) &&
-		    !memcmp(line, request_names[request], len))
-			break;
-	return request;
+	memcpy(text, line, MIN(len, REQUEST_MAX));
+	strsep(&rest, " ");
+	while (request < REQUEST_UNKNOWN && strcmp(text, request_names[request]) != 0)
+		request++;
+	args->group = rest ? strtoul(rest, &rest, 10) : 0;
+	args->flags = rest ? strtoul(rest, &rest, 10) : 0;
+	return rest && *rest ? REQUEST_UNKNOWN : request;
 }
 
 void control_address(struct sockaddr_un *address)

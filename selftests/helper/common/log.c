@@ -15,6 +15,7 @@ static bool batching;
 static void write_lines(void)
 {
 	struct pollfd out = { .fd = STDERR_FILENO, .events = POLLOUT };
+	bool journal = written < logged && getenv("JOURNAL_STREAM");
 
 	while (written < logged && poll(&out, 1, 0) > 0) {
 		u64 lost = logged - written - MIN(logged - written, LOG_HISTORY);
@@ -24,9 +25,14 @@ static void write_lines(void)
 		if (lost)
 			len = snprintf(lines, sizeof(lines), "%ju lines were lost\n", lost);
 		written += lost;
-		while (written < logged && len + sizeof(history->text) < sizeof(lines))
-			len += snprintf(lines + len, sizeof(lines) - len, "%s\n",
-					history[written++ % LOG_HISTORY].text);
+		while (written < logged && len + sizeof(*history) < sizeof(lines)) {
+			const struct log_entry *entry = &history[written++ % LOG_HISTORY];
+
+			if (journal)
+				len += snprintf(lines + len, sizeof(lines) - len, "<%u>",
+						entry->priority);
+			len += snprintf(lines + len, sizeof(lines) - len, "%s\n", entry->text);
+		}
 		if (write(STDERR_FILENO, lines, len) < 0)
 			return;
 	}
@@ -38,24 +44,25 @@ void log_flush(void)
 	write_lines();
 }
 
-[[gnu::format(printf, 1, 0)]]
-static void log_line(const char *fmt, va_list args)
+[[gnu::format(printf, 2, 0)]]
+static void log_line(int priority, const char *fmt, va_list args)
 {
 	struct log_entry *entry = &history[logged++ % LOG_HISTORY];
 
 	entry->wall_ms = wall_ms();
+	entry->priority = priority;
 	vsnprintf(entry->text, sizeof(entry->text), fmt, args);
 	sanitize(entry->text);
 	if (!batching || logged - written > LOG_HISTORY / 2)
 		write_lines();
 }
 
-void log_event(const char *fmt, ...)
+void log_at(int priority, const char *fmt, ...)
 {
 	va_list args;
 
 	va_start(args, fmt);
-	log_line(fmt, args);
+	log_line(priority, fmt, args);
 	va_end(args);
 }
 
@@ -70,7 +77,7 @@ void log_limited(const char *fmt, ...)
 	bucket_add(&recent, now, LIMITED_COST_MS);
 
 	va_start(args, fmt);
-	log_line(fmt, args);
+	log_line(LOG_WARNING, fmt, args);
 	va_end(args);
 }
 

@@ -30,6 +30,10 @@ constexpr int MAC_TEXT_SIZE = 18;
 /* Times are milliseconds on the monotonic clock; this one never comes. */
 constexpr u64 NEVER = UINT64_MAX;
 
+#define QUOTE(text)	#text
+#define TEXT_OF(macro)	QUOTE(macro)
+#define VERSION		TEXT_OF(VERSION_NUMBER)
+
 #define ARRAY_SIZE(a)	(sizeof(a) / sizeof(*(a)))
 #define COMPARE(a, b)	(((a) > (b)) - ((a) < (b)))
 

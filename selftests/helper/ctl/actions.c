@@ -97,13 +97,29 @@ int wait_ready(char **argv)
 	return wait_out("waiting_for", seconds);
 }
 
-/* Returns once the PE can be switched off. */
+/* Takes "group ID", if that comes next. */
+static char **parse_group(char **argv)
+{
+	if (!*argv || strcmp(*argv, "group") != 0)
+		return argv;
+	request_args.group = parse_uint("the group's ID", argv[1]);
+	if (!request_args.group)
+		errx(EXIT_USAGE, "the group's ID must be 1 to 65535");
+	return argv + 2;
+}
+
+/* Returns once the PE can be switched off, or the group's cables pulled. */
 int drain(char **argv)
 {
-	bool force = *argv && (!strcmp(*argv, "force") || !strcmp(*argv, "--force"));
-
-	no_more(argv + force);
-	daemon_ask(daemon_need(force ? REQUEST_DRAIN_FORCE : REQUEST_DRAIN));
+	for (argv = parse_group(argv); *argv; argv = parse_group(argv + 1)) {
+		if (!strcmp(*argv, "force") || !strcmp(*argv, "--force"))
+			request_args.flags |= DRAIN_FORCE;
+		else if (!strcmp(*argv, "persist"))
+			request_args.flags |= DRAIN_PERSIST;
+		else
+			refuse_word(*argv);
+	}
+	daemon_ask(daemon_need(REQUEST_DRAIN));
 	return wait_out("still_used", DRAIN_SECONDS);
 }
 
@@ -111,7 +127,7 @@ int undrain(char **argv)
 {
 	struct json_object *answer;
 
-	no_more(argv);
+	no_more(parse_group(argv));
 	answer = daemon_ask(daemon_need(REQUEST_UNDRAIN));
 	if (options.json)
 		print_json(answer);

@@ -5,6 +5,8 @@
 /* A mclagd that is hung or suspended still accepts connections. */
 constexpr int TIMEOUT_SECONDS = 5;
 
+struct request_args request_args;
+
 FILE *daemon_open(enum request request)
 {
 	struct timeval timeout = { .tv_sec = TIMEOUT_SECONDS };
@@ -14,7 +16,8 @@ FILE *daemon_open(enum request request)
 	int len;
 
 	control_address(&address);
-	len = snprintf(line, sizeof(line), "%s\n", request_names[request]);
+	len = snprintf(line, sizeof(line), "%s %u %u\n", request_names[request], request_args.group,
+		       request_args.flags);
 	if (fd < 0)
 		err(HEALTH_UNKNOWN, "socket");
 	setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof(timeout));

@@ -31,10 +31,14 @@ constexpr int EXIT_USAGE = HEALTH_UNKNOWN;
 typedef int command_fn(char **argv);
 
 /* client.c */
+extern struct request_args request_args;		/* go with every request */
 FILE *daemon_open(enum request request);		/* nullptr if there is none */
 FILE *daemon_need(enum request request);
 struct json_object *daemon_next(FILE *answer);	/* nullptr at its end, which closes it */
 struct json_object *daemon_ask(FILE *answer);	/* for answers of one line */
+
+/* dump.c */
+const char *loaded_version(void);
 
 /* fields.c */
 enum field_type {
@@ -95,6 +99,7 @@ const char *pe_name(const struct json_object *overview, u64 id);
 /* The rest of the commands, by file. */
 command_fn status_show, peer_show;					/* status.c */
 command_fn check_show;							/* check.c */
+command_fn dump, version_show;						/* dump.c */
 command_fn metrics_show;						/* metrics.c */
 command_fn topology_show;						/* topology.c */
 command_fn mac_show, log_show, wait_ready, drain, undrain, keygen;	/* actions.c */

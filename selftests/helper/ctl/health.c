@@ -100,6 +100,8 @@ static void judge_group(struct json_object *group, bool reach_is_stale)
 		if (!has(group, "hold", "none") && json_bool(member, "keeps_link"))
 			judge(group, HEALTH_DEGRADED, "held (%s), but %s's card keeps its link up",
 			      json_str(group, "hold"), json_str(member, "ifname"));
+	if (has(group, "hold", "drain") && json_bool(group, "drain_persists"))
+		judge(group, HEALTH_DEGRADED, "held (drain) until \"mclagctl undrain\", across reboots");
 	if (has(group, "hold", "restore") && json_get(group, "restore_left"))
 		judge(group, HEALTH_DEGRADED, "held (restore): %s, %ju s more",
 		      json_str(group, "hold_reason"), howmany(json_uint(group, "restore_left"), 1000));
@@ -200,6 +202,25 @@ static void judge_presence(struct json_object *overview)
 			judge_absence(overview, json_uint(peer, "id"), false);
 }
 
+static void judge_mismatch(struct json_object *overview, const struct json_object *mismatch)
+{
+	enum health health = json_bool(mismatch, "loses") ? HEALTH_CRITICAL : HEALTH_DEGRADED;
+	const char *kind = json_str(mismatch, "kind"), *peer = json_str(mismatch, "peer");
+	const char *local = json_str(mismatch, "local"), *remote = json_str(mismatch, "remote");
+	char group[24] = "";
+
+	if (json_get(mismatch, "group"))
+		snprintf(group, sizeof(group), "group %s: ", json_str(mismatch, "group"));
+	if (!*remote)
+		judge(overview, health, "%s%s", group, local);
+	else if (!*local)
+		judge(overview, health, "group %s on peer %s: %s", json_str(mismatch, "group"), peer,
+		      remote);
+	else
+		judge(overview, health, "%s%s mismatch: %s here, %s on %s; make them the same",
+		      group, kind, local, remote, peer);
+}
+
 static void judge_domain(struct json_object *overview)
 {
 	json_for_each(problem, json_get(overview, "problems"))
@@ -215,19 +236,17 @@ static void judge_domain(struct json_object *overview)
 		if (!has(uplink, "state", "up"))
 			judge(overview, HEALTH_DEGRADED, "uplink %s is %s",
 			      json_str(uplink, "ifname"), json_str(uplink, "state"));
-	json_for_each(mismatch, json_get(overview, "mismatches")) {
-		if (json_get(mismatch, "fault"))
-			judge(overview, HEALTH_CRITICAL, "group %s on peer %s: %s",
-			      json_str(mismatch, "group"), json_str(mismatch, "peer"),
-			      json_str(mismatch, "fault"));
-		judge(overview, HEALTH_DEGRADED, "%s mismatch; see \"mclagctl check\"",
-		      json_str(mismatch, "kind"));
-	}
+	json_for_each(mismatch, json_get(overview, "mismatches"))
+		judge_mismatch(overview, mismatch);
 	if (json_get(overview, "waiting_for"))
 		judge(overview, HEALTH_DEGRADED, "%s", json_str(overview, "waiting_for"));
 	if (json_get(overview, "reload_error"))
 		judge(overview, HEALTH_DEGRADED, "the last reload was refused: %s",
 		      json_str(overview, "reload_error"));
+	if (json_get(overview, "module_version") && !has(overview, "module_version", VERSION))
+		judge(overview, HEALTH_DEGRADED,
+		      "a reboot is pending: the tools are " VERSION ", the loaded module is %s",
+		      json_str(overview, "module_version"));
 	if (json_bool(overview, "no_backup"))
 		judge(overview, HEALTH_DEGRADED,
 		      "no backup path is alive: a cut ICL would leave both sides forwarding");

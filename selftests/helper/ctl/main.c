@@ -35,9 +35,11 @@ static const struct command commands[] = {
 	{ "log", nullptr, log_show, "", "recent transitions, with time and cause" },
 	{ "monitor", nullptr, monitor, "", "the module's events, as they happen" },
 	{ "metrics", nullptr, metrics_show, "", "Prometheus text" },
-	{ "wait", nullptr, wait_ready, "[--timeout SECONDS]", "until synced, with no member held" },
-	{ "drain", nullptr, drain, "[force]", "move all traffic off this PE's members" },
-	{ "undrain", nullptr, undrain, "", "move it back" },
+	{ "wait", nullptr, wait_ready, "[--timeout SECONDS]", "until another PE may go down" },
+	{ "drain", nullptr, drain, "[group ID] [force] [persist]", "move traffic off the members" },
+	{ "undrain", nullptr, undrain, "[group ID]", "move it back" },
+	{ "version", nullptr, version_show, "", "of the tools, the module and each PE" },
+	{ "dump", nullptr, dump, "[FILE]", "all that a bug report needs, without the key" },
 	{ "keygen", nullptr, keygen, "[FILE]", "make a key; to standard output without FILE" },
 	{}
 };

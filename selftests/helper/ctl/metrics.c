@@ -9,6 +9,7 @@ struct subject {
 };
 
 static const struct subject groups = { "groups", "group", "id" };
+static const struct subject members = { "members", "member", "ifname" };
 static const struct subject icls = { "icls", "icl", "ifname" };
 static const struct subject peers = { "peers", "peer", "name" };
 
@@ -25,6 +26,8 @@ static const struct metric {
 	{ &groups, "group_hold", "/hold", "reason", "Why members are held." },
 	{ &groups, "group_usable_members", "/usable", nullptr, "Members in the member set." },
 	{ &groups, "group_frames_total", "/stats", "action", "Frames that the module acted on." },
+	{ &members, "member_state", "/state", "state", "Whether it can carry frames." },
+	{ &members, "member_flaps", "/flaps", nullptr, "Recent failures, as dampening counts them." },
 	{ &icls, "icl_alive", "/alive", nullptr, "Carrier, and heartbeats both ways." },
 	{ &icls, "icl_blocked", "/blocked", nullptr, "Off the tree that floods follow." },
 	{ &icls, "icl_forged_frames_total", "/drop_forged", nullptr, "Forged marks dropped." },
@@ -56,6 +59,8 @@ static void print_sample(const struct metric *metric, const struct json_object *
 {
 	printf("mclag_%s", metric->name);
 	print_label('{', metric->subject->label, json_str(item, metric->subject->key));
+	if (metric->subject == &members)
+		print_label(',', "group", json_str(item, "group"));
 	if (variant)
 		print_label(',', metric->label, variant);
 	printf("} %llu\n", (unsigned long long)value);
@@ -85,13 +90,21 @@ static void print_single(const char *name, const char *help, u64 value)
 
 int metrics_show(char **argv)
 {
-	struct json_object *overview;
+	struct json_object *overview, *all_members;
 
 	no_more(argv);
 	overview = overview_gather(FIELD_DETAIL);
 	if (options.json) {
 		print_json(overview);
 		return EXIT_SUCCESS;
+	}
+
+	all_members = json_set_array(overview, "members");
+	json_for_each(group, json_get(overview, "groups")) {
+		json_for_each(member, json_get(group, "members")) {
+			json_set_uint(member, "group", json_uint(group, "id"));
+			json_object_array_add(all_members, json_object_get(member));
+		}
 	}
 
 	print_single("health", "0 if ok, 1 if degraded, 2 if frames are being lost.",

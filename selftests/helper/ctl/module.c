@@ -92,6 +92,7 @@ struct json_object *overview_gather(u8 omit)
 		overview = json_object_new_object();
 	json_set_bool(overview, "daemon", daemon_up);
 	begin(MCLAG_CMD_NODE_GET, 0);
+	json_set_str(overview, "module_version", loaded_version());
 	json_set(overview, "domain", json_at(gather(node_fields, 0), 0));
 	json_set(overview, "icls", icls_gather(omit));
 	json_set(overview, "groups", module_groups(0, omit & FIELD_STAT));

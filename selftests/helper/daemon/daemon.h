@@ -40,8 +40,13 @@ struct device {
 	bool stp;
 	bool vlan_filtering;
 	u32 ageing_ms;
+	u32 options[BRIDGE_OPTIONS];
+
+	bool is_vxlan;
+	struct in6_addr source;	/* an IPv4 one is mapped */
 
 	bool is_port;		/* of a bridge */
+	u32 port_flags;		/* in the order of port_flags[] */
 	bool learning;
 	bool multicast_router;
 	int backup_port;
@@ -49,6 +54,7 @@ struct device {
 
 /* main.c */
 extern struct domain *domain;	/* has the tables of peers and groups */
+extern const char *config_path;
 extern char reload_error[256];
 void daemon_wake(void);
 void daemon_watch(struct nl *nl, event_callback_fn fn);
@@ -60,9 +66,14 @@ void devices_retry(void);
 struct device *device_by_index(int ifindex);
 struct device *device_by_name(const char *name);
 int device_with_address(struct in_addr address, const char *lower);
+struct in6_addr device_vtep_of(int master);
 void device_set_up(int ifindex, bool up);
 void device_set_slaves_up(int master, bool up);
 void device_prepare_port(struct device *port, bool learning, int backup_port);
+
+/* drain.c */
+void drain_restore(void);
+[[nodiscard]] const char *drain_request(bool drain, struct request_args args);
 
 /* fdb.c */
 extern struct macs *macs;
@@ -112,7 +123,7 @@ void note_error(char error[TEXT_SIZE], const char *what, u32 id, const char *tex
 extern const struct iccp_ops peer_ops;
 
 /* report.c */
-void report(enum request request, struct evbuffer *out);
+void report(enum request request, struct request_args args, struct evbuffer *out);
 void report_macs(struct mac_info *last, struct evbuffer *out);
 
 /* server.c */

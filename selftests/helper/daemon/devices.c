@@ -99,10 +99,50 @@ static void read_port(struct device *device, const struct nlattr *nest)
 	struct nl_attrs port;
 
 	nl_parse_nested(nest, &port);
+	device->port_flags = PORT_PRESENT;
+	for (size_t i = 0; i < ARRAY_SIZE(port_flags); i++)
+		device->port_flags |= nl_uint(port.at[port_flags[i].attr]) ? BIT(i) : 0;
 	device->learning = nl_uint(port.at[IFLA_BRPORT_LEARNING]);
 	device->multicast_router = nl_uint(port.at[IFLA_BRPORT_MULTICAST_ROUTER]) ==
 		MDB_RTR_TYPE_PERM;
 	device->backup_port = (int)nl_uint(port.at[IFLA_BRPORT_BACKUP_PORT]);
+}
+
+static void read_bridge(struct device *device, const struct nl_attrs *data)
+{
+	device->stp = nl_uint(data->at[IFLA_BR_STP_STATE]);
+	device->vlan_filtering = nl_uint(data->at[IFLA_BR_VLAN_FILTERING]);
+	device->ageing_ms = nl_uint(data->at[IFLA_BR_AGEING_TIME]) * MS_PER_CLOCK_T;
+	for (int i = 0; i < BRIDGE_OPTIONS; i++) {
+		u16 attr = bridge_options[i].attr;
+		u32 value = nl_uint(data->at[attr]);
+
+		device->options[i] = attr == IFLA_BR_VLAN_PROTOCOL ? ntohs(value) : value;
+	}
+}
+
+static void read_vxlan(struct device *device, const struct nl_attrs *data)
+{
+	const struct nlattr *v4 = data->at[IFLA_VXLAN_LOCAL], *v6 = data->at[IFLA_VXLAN_LOCAL6];
+
+	device->source = in6addr_any;
+	if (v6)
+		memcpy(&device->source, mnl_attr_get_payload(v6), sizeof(device->source));
+	if (v4) {
+		device->source.s6_addr32[2] = htonl(0xffff);
+		device->source.s6_addr32[3] = nl_uint(v4);
+	}
+}
+
+/* The source address of its first VXLAN port that has one. */
+struct in6_addr device_vtep_of(int master)
+{
+	struct device *device;
+
+	RB_FOREACH(device, index_tree, &devices)
+		if (device->master == master && !IN6_IS_ADDR_UNSPECIFIED(&device->source))
+			return device->source;
+	return in6addr_any;
 }
 
 static void read_link(struct device *device, const struct ifinfomsg *header,
@@ -126,11 +166,11 @@ static void read_link(struct device *device, const struct ifinfomsg *header,
 	device->is_static_bond = !strcmp(nl_str(info.at[IFLA_INFO_KIND]), "bond") &&
 				 nl_uint(data.at[IFLA_BOND_MODE]) != BOND_MODE_8023AD;
 	device->is_bridge = !strcmp(nl_str(info.at[IFLA_INFO_KIND]), "bridge");
-	if (device->is_bridge) {
-		device->stp = nl_uint(data.at[IFLA_BR_STP_STATE]);
-		device->vlan_filtering = nl_uint(data.at[IFLA_BR_VLAN_FILTERING]);
-		device->ageing_ms = nl_uint(data.at[IFLA_BR_AGEING_TIME]) * MS_PER_CLOCK_T;
-	}
+	if (device->is_bridge)
+		read_bridge(device, &data);
+	device->is_vxlan = !strcmp(nl_str(info.at[IFLA_INFO_KIND]), "vxlan");
+	if (device->is_vxlan)
+		read_vxlan(device, &data);
 	device->is_port = !strcmp(nl_str(info.at[IFLA_INFO_SLAVE_KIND]), "bridge");
 	if (device->is_port)
 		read_port(device, info.at[IFLA_INFO_SLAVE_DATA]);

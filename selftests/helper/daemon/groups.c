@@ -102,6 +102,8 @@ void groups_device_changed(const struct device *device)
 
 	memcpy(key.config.bond, device->name, IFNAMSIZ);
 	g = RB_FIND(bond_tree, &by_bond, &key);
+	if (g)
+		domain_port_flags(domain, g->id, device->is_port ? device->port_flags : 0);
 	if (g && g->dev.bond != device->ifindex)
 		group_enqueue(g);
 	if (g && device->is_port &&
@@ -231,6 +233,7 @@ static void sync_group(struct group *g)
 	g->dev.created = !ret || ret == -EEXIST || (g->dev.created && ret != -ENOENT);
 	if (!bond)
 		return;
+	domain_port_flags(domain, g->id, bond->is_port ? bond->port_flags : 0);
 	fence(g, bond, ret);
 	if (ret)
 		return;

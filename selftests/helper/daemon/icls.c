@@ -56,7 +56,7 @@ void icls_join(void)
 
 void icls_device_changed(const struct device *device)
 {
-	sync_due |= device->is_bridge || icl_by_index(device->ifindex);
+	sync_due |= device->is_bridge || device->is_vxlan || icl_by_index(device->ifindex);
 	for_each_icl(peer, domain)
 		sync_due |= !strcmp(device->name, peer->config.icl);
 }
@@ -201,6 +201,7 @@ static void follow_bridge(void)
 {
 	const struct device *found = nullptr;
 	struct device old = bridge;
+	struct bridge_facts facts;
 	char why[TEXT_SIZE] = "";
 
 	for_each_icl(peer, domain) {
@@ -220,8 +221,13 @@ static void follow_bridge(void)
 		snprintf(why, sizeof(why), "STP (spanning tree) on %s cannot work; set stp_state 0",
 			 bridge.name);
 	if (bridge.stp && !old.stp)
-		log_event("%s", why);
+		log_at(LOG_ERR, "%s", why);
 	domain_bridge_fault(domain, why);
+
+	facts.present = bridge.ifindex;
+	facts.vtep = found ? device_vtep_of(bridge.ifindex) : in6addr_any;
+	memcpy(facts.options, bridge.options, sizeof(facts.options));
+	domain_bridge_facts(domain, &facts);
 
 	if (old.ifindex != bridge.ifindex || old.vlan_filtering != bridge.vlan_filtering ||
 	    memcmp(old.address, bridge.address, ETH_ALEN) != 0)

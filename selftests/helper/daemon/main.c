@@ -6,7 +6,6 @@
 #include "config/parse.h"
 #include "daemon/daemon.h"
 
-#define DEFAULT_CONFIG	"/etc/mclag/mclag.conf"
 constexpr int TICK_MS = 250;
 constexpr int RETRY_TICKS = 4;
 constexpr int POLL_MS = 1;	/* between polls, while handlers keep waking each other */
@@ -14,7 +13,7 @@ constexpr int SLICE_MS = 20;	/* of making groups, between other work */
 
 struct domain *domain;
 char reload_error[256];
-static const char *config_path = DEFAULT_CONFIG;
+const char *config_path = DEFAULT_CONFIG;
 static struct event_base *base;
 static struct event *turn;
 
@@ -110,7 +109,7 @@ static void on_reload(evutil_socket_t signal, short what, void *ctx)
 	config_free(config);
 
 	if (*reload_error)
-		log_event("reload refused, the running config is kept: %s", reload_error);
+		log_at(LOG_ERR, "reload refused, the running config is kept: %s", reload_error);
 	else
 		log_event("reloaded %s", config_path);
 	daemon_wake();
@@ -159,6 +158,7 @@ static void start(const struct config *config)
 	apply_config(config);
 	groups_sync(NEVER);
 	icls_join();
+	drain_restore();
 	observe_groups();
 	on_turn(-1, 0, nullptr);
 	node_renew_lease(true);

@@ -15,7 +15,7 @@ static bool icl_news, node_news;
 void note_error(char error[TEXT_SIZE], const char *what, u32 id, const char *text)
 {
 	if (*text && strncmp(error, text, TEXT_SIZE - 1) != 0)
-		log_event("%s %u: %s", what, id, text);
+		log_at(LOG_ERR, "%s %u: %s", what, id, text);
 	copy_text(error, TEXT_SIZE, text);
 }
 
@@ -49,6 +49,7 @@ static bool read_member(struct group *g, struct group_status *status, const stru
 	bool cabled = state != MCLAG_MEMBER_STATE_NO_CARRIER && state != MCLAG_MEMBER_STATE_LOOPED;
 	bool works = member_works(state);
 
+	g->dev.has_members = true;
 	status->in_service += works;
 	status->ready += cabled && state != MCLAG_MEMBER_STATE_NO_PARTNER;
 	status->no_partner |= state == MCLAG_MEMBER_STATE_NO_PARTNER ||
@@ -104,6 +105,7 @@ static void read_status(struct group *g, struct group_status *status, const stru
 	/* For an ICL that the module lacks, it is as we last asked. */
 	memcpy(status->settings.reach, g->status.settings.reach, sizeof(status->settings.reach));
 	g->dev.ce_sends = false;
+	g->dev.has_members = false;
 	mnl_attr_for_each(attr, nlh, GENL_HDRLEN) {
 		u16 type = mnl_attr_get_type(attr);
 
@@ -163,13 +165,15 @@ static void take_group(struct group *g, const struct nlmsghdr *nlh, const struct
 	/* The end of a split is told to each group before the news of who has joined. */
 	node_news |= (old->standing ^ new.standing) & MCLAG_STANDING_LOSES_SPLIT;
 	if (new.waived && !old->waived && new.settings.hold != MCLAG_HOLD_SPLIT)
-		log_event("group %u: the %s hold yields, since no other PE serves", g->id,
-			  name_of(hold_names, new.settings.hold));
+		log_at(LOG_WARNING, "group %u: the %s hold yields, since no other PE serves", g->id,
+		       name_of(hold_names, new.settings.hold));
 	if (old->icl_state != new.icl_state)
-		log_event("group %u: ICL %s (%s)", g->id, name_of(state_names, new.icl_state),
+		log_fault(old->exists && !old->icl_state && !new.settings.hold,
+			  "group %u: ICL %s (%s)", g->id, name_of(state_names, new.icl_state),
 			  name_of(cause_names, nl_uint(at[MCLAG_A_GROUP_CAUSE])));
 	if (strcmp(old->fault, new.fault) != 0)
-		log_event("group %u: %s", g->id, *new.fault ? new.fault : "the fault has cleared");
+		log_fault(*new.fault, "group %u: %s", g->id,
+			  *new.fault ? new.fault : "the fault has cleared");
 	domain_group_status(domain, g->id, &new);
 }
 

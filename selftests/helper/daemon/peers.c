@@ -6,7 +6,7 @@ static void on_session(void *ctx, u32 id, bool up)
 {
 	int l = link_find(domain, id);
 
-	log_event("session to PE %u: %s%s", id, up ? "up" : "down: ",
+	log_fault(!up, "session to PE %u: %s%s", id, up ? "up" : "down: ",
 		  up ? "" : iccp_status(domain->peers[l].iccp).last_error);
 	domain_session(domain, id, up);
 

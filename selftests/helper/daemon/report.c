@@ -80,14 +80,29 @@ static const char *waiting_for(const struct json_object *problems)
 	return "";
 }
 
-static void report_ready(struct evbuffer *out)
+/* What would be lost if another PE went down now. A bond without members only relays. */
+static const char *not_safe_yet(void)
+{
+	static char why[TEXT_SIZE];
+
+	for_each_group(g, domain) {
+		if (!g->configured || !g->dev.has_members || group_ready(domain, g))
+			continue;
+		snprintf(why, sizeof(why), "group %u has no working leg here", g->id);
+		return why;
+	}
+	return "";
+}
+
+static void report_ready(struct evbuffer *out, u32 only)
 {
 	struct json_object *line = json_object_new_object(), *problems = list_problems();
+	const char *why = waiting_for(problems);
 
-	json_set_str(line, "waiting_for", waiting_for(problems));
+	json_set_str(line, "waiting_for", *why ? why : not_safe_yet());
 	json_object_put(problems);
 	for_each_group(g, domain)
-		if (g->configured && g->dev.ce_sends &&
+		if (g->configured && (!only || g->id == only) && g->dev.ce_sends &&
 		    (g->dev.in_service || !g->status.settings.hold || g->status.waived ||
 		     now_ms() < g->dev.held_since + HOLD_TAKES_MS))
 			json_set_str(line, "still_used", "the CE still uses a member");
@@ -149,6 +164,7 @@ static void set_pe(struct json_object *object, int slot)
 
 	json_set_uint(object, "id", node->id);
 	json_set_str(object, "name", name_of_pe(node->id));
+	json_set_str(object, "version", node->version);
 	json_set_str(object, "presence", presence_of(slot));
 	json_set_bool(object, "drained", domain->pes[slot].drained);
 	links = json_set_array(object, "links");
@@ -166,11 +182,12 @@ static void list_mismatch(void *ctx, const struct mismatch *mismatch)
 	struct json_object *entry = json_append(ctx);
 
 	json_set_str(entry, "kind", mismatch->kind);
-	if (!mismatch->loses || !mismatch->peer)
-		return;
-	json_set_uint(entry, "group", mismatch->group);
+	if (mismatch->group)
+		json_set_uint(entry, "group", mismatch->group);
 	json_set_str(entry, "peer", name_of_pe(mismatch->peer));
-	json_set_str(entry, "fault", mismatch->remote);
+	json_set_str(entry, "local", mismatch->local);
+	json_set_str(entry, "remote", mismatch->remote);
+	json_set_bool(entry, "loses", mismatch->loses);
 }
 
 static void report_status(struct evbuffer *out)
@@ -185,7 +202,10 @@ static void report_status(struct evbuffer *out)
 	json_set_str(part, "name", config->name);
 	json_set_str(part, "address", inet_ntoa(config->address));
 	json_set_mac(part, "system_mac", config->system_mac);
-	json_set_bool(part, "drained", domain->drained);
+	json_set_bool(part, "drained", domain->drain.on);
+	json_set_bool(part, "drain_persists", domain->drain.persists);
+	json_set_str(part, "version", VERSION);
+	json_set_str(part, "config", config_path);
 
 	part = json_set_array(line, "uplinks");
 	for (u32 i = 0; i < config->n_uplinks; i++) {
@@ -241,6 +261,7 @@ static void report_group(struct evbuffer *out, const struct group *g)
 		json_set_uint(line, "serving", path[len - 1]);
 	json_set_str(line, "last_status", g->own.last_status);
 	json_set_str(line, "hold_reason", g->hold ? g->hold_why : "");
+	json_set_bool(line, "drain_persists", g->drain.persists);
 	if (g->hold == MCLAG_HOLD_RESTORE)
 		json_set_uint(line, "restore_left", g->restore_until - MIN(g->restore_until, now_ms()));
 	list = json_set_array(line, "redirected_by");
@@ -311,24 +332,19 @@ static void report_log(struct evbuffer *out)
 	}
 }
 
-static void set_drained(struct evbuffer *out, enum request request)
+static void report_drain(struct evbuffer *out, bool drain, struct request_args args)
 {
-	u32 last = 0;
+	struct json_object *line = json_object_new_object();
+	const char *refusal = drain_request(drain, args);
 
-	if (request == REQUEST_UNDRAIN)
-		domain_undrain(domain);
+	if (refusal)
+		json_set_str(line, "error", refusal);
 	else
-		last = domain_drain(domain, request == REQUEST_DRAIN_FORCE);
-	daemon_wake();
-	if (last)
-		evbuffer_add_printf(out, "{\"error\":\"%s %u is here; %s\"}\n",
-				    "the last working leg of group", last, "drain force cuts it");
-	else
-		evbuffer_add_printf(out, "{\"drained\":%s}\n",
-				    request == REQUEST_UNDRAIN ? "false" : "true");
+		json_set_bool(line, "drained", drain);
+	emit(out, line);
 }
 
-void report(enum request request, struct evbuffer *out)
+void report(enum request request, struct request_args args, struct evbuffer *out)
 {
 	switch (request) {
 	case REQUEST_STATUS:
@@ -340,7 +356,7 @@ void report(enum request request, struct evbuffer *out)
 				report_group(out, g);
 		break;
 	case REQUEST_READY:
-		report_ready(out);
+		report_ready(out, args.group);
 		break;
 	case REQUEST_CHECK:
 		mismatch_list(domain, MISMATCH_AND_AGREED, report_setting, out);
@@ -352,9 +368,8 @@ void report(enum request request, struct evbuffer *out)
 		report_log(out);
 		break;
 	case REQUEST_DRAIN:
-	case REQUEST_DRAIN_FORCE:
 	case REQUEST_UNDRAIN:
-		set_drained(out, request);
+		report_drain(out, request == REQUEST_DRAIN, args);
 		break;
 	case REQUEST_UNKNOWN:
 		evbuffer_add_printf(out, "{\"error\":\"unknown request\"}\n");

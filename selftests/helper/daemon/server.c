@@ -37,14 +37,15 @@ static void on_request(struct bufferevent *socket, void *ctx)
 	struct evbuffer *in = bufferevent_get_input(socket);
 	size_t len = evbuffer_get_length(in);
 	const char *line = (const char *)evbuffer_pullup(in, -1), *end = memchr(line, '\n', len);
-	enum request request = end ? request_parse(line, end - line) : REQUEST_UNKNOWN;
+	struct request_args args = {};
+	enum request request = end ? request_parse(line, end - line, &args) : REQUEST_UNKNOWN;
 	struct mac_info *last_mac = request == REQUEST_MACS ? zalloc(sizeof(*last_mac)) : nullptr;
 
 	if (!end && len < REQUEST_MAX)
 		return;
 	bufferevent_disable(socket, EV_READ);
 	bufferevent_setcb(socket, nullptr, on_written, on_hangup, last_mac);
-	report(request, bufferevent_get_output(socket));
+	report(request, args, bufferevent_get_output(socket));
 	on_written(socket, last_mac);
 }
 

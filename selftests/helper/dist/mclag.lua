@@ -21,6 +21,7 @@ for _, field in ipairs({
 	{ "mark.version", "Version", "uint8" },
 	{ "mark.kind", "Kind", "uint8", base.DEC, kinds },
 	{ "mark.hops", "Hops", "uint8" },
+	{ "mark.flags", "Flags", "uint8", base.HEX },
 	{ "mark.group", "Group", "uint16" },
 	{ "mark.vid", "VLAN", "uint16", base.DEC, nil, 0x0fff },
 	{ "beacon.flags", "Flags", "uint8", base.HEX },
@@ -149,8 +150,8 @@ local marks = Proto("mclag_mark", "MC-LAG mark")
 function marks.dissector(frame, info, root)
 	local tree = root:add(mclag, frame(0, 12), "MC-LAG mark")
 
-	add(tree, frame(), 0, "mark.version", 1, "mark.kind", 1, "mark.hops", 1)
-	add(tree, frame(), 4, "mark.group", 2)
+	add(tree, frame(), 0, "mark.version", 1, "mark.kind", 1, "mark.hops", 1, "mark.flags", 1,
+		"mark.group", 2)
 	add(tree, frame(), 8, "mark.vid", 2)
 	if frame(1, 1):uint() == HEARTBEAT then
 		add(tree, frame(), 12, "beacon.flags", 1, "beacon.link", 1, "beacon.serial", 2,

@@ -113,7 +113,9 @@ static void change_hold(struct domain *d, struct group *g, const struct policy_o
 		log_event("group %u: members released", g->id);
 		g->waking_until = d->now + WAKE_MS;
 	} else {
-		log_event("group %u: members held: %s", g->id, out->why);
+		log_fault(out->hold == MCLAG_HOLD_SPLIT || out->hold == MCLAG_HOLD_MISMATCH ||
+			  out->hold == MCLAG_HOLD_UPLINKS,
+			  "group %u: members held: %s", g->id, out->why);
 	}
 	/* Peers turn their frames away first, or those in flight would meet a dead end. */
 	g->hold_at = planned && group_in_service(g) ? d->now + heartbeats(d, HOLD_WARNING) : 0;
@@ -154,7 +156,7 @@ static void tell_module(struct domain *d, struct group *g, const struct reach *r
 {
 	if (due(d, &g->timer, g->hold_at)) {
 		want.hold = g->hold;
-		want.firm = d->bridge_fault[0] || (g->hold == MCLAG_HOLD_DRAIN && d->drain_forced);
+		want.firm = d->bridge_fault[0] || (g->hold == MCLAG_HOLD_DRAIN && g->drain.forced);
 	}
 	g->status.waived &= want.hold != MCLAG_HOLD_NONE && !want.firm;
 	if (want.hold != MCLAG_HOLD_NONE && !g->status.waived)
@@ -173,7 +175,7 @@ static void tell_module(struct domain *d, struct group *g, const struct reach *r
  */
 static bool is_isolated(const struct domain *d, const struct group *g)
 {
-	if (d->drained || g->hold == MCLAG_HOLD_MISMATCH || g->hold == MCLAG_HOLD_UPLINKS ||
+	if (g->drain.on || g->hold == MCLAG_HOLD_MISMATCH || g->hold == MCLAG_HOLD_UPLINKS ||
 	    g->hold == MCLAG_HOLD_RESTORE)
 		return true;
 	return (g->hold == MCLAG_HOLD_NONE || g->hold == MCLAG_HOLD_STANDBY) && !group_ready(d, g);
@@ -191,7 +193,9 @@ static void decide(struct domain *d, struct group *g, struct group_record *recor
 		.in_service = g->status.in_service,
 		.others_ready = reach.ready,
 		.others_serving = reach.serving & reach.ready,
-		.drained = d->drained,
+		/* A drain would yield before the peers are heard, and this one is saved. */
+		.drained = g->drain.on &&
+			   !(g->drain.persists && g->hold == MCLAG_HOLD_BOOT && t->booting),
 		.bridge_fault = d->bridge_fault[0] ? d->bridge_fault : nullptr,
 		.pe_mismatch = mismatch_of_pe(d),
 		.group_mismatch = mismatch_of_group(d, g, reach.ready),
@@ -209,7 +213,7 @@ static void decide(struct domain *d, struct group *g, struct group_record *recor
 
 	gather_fallback(d, g, &in);
 	/* A request can be served if the policy would release the members for one. */
-	in.requested = relay_serve(d, g, !d->drained && group_ready(d, g) &&
+	in.requested = relay_serve(d, g, !g->drain.on && group_ready(d, g) &&
 				   policy_decide(&in).hold == MCLAG_HOLD_NONE);
 	out = policy_decide(&in);
 
@@ -235,6 +239,7 @@ static void decide(struct domain *d, struct group *g, struct group_record *recor
 	record->n_paths = g->config.n_paths;
 	memcpy(record->path, g->config.path, sizeof(record->path));
 	memcpy(record->fault, g->status.fault, sizeof(record->fault));
+	record->port_flags = g->port_flags;
 	record->bond = g->status.bond;
 }
 

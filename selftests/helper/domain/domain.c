@@ -73,43 +73,26 @@ void domain_bridge_fault(struct domain *d, const char *why)
 	touch_everything(d);
 }
 
+void domain_bridge_facts(struct domain *d, const struct bridge_facts *facts)
+{
+	d->bridge = *facts;
+	d->stale = true;
+}
+
+void domain_port_flags(struct domain *d, u32 id, u32 flags)
+{
+	struct group *g = group_find(d, id);
+
+	if (!g || g->port_flags == flags)
+		return;
+	g->port_flags = flags;
+	group_touch(d, g);
+}
+
 /* It counts for the next restore delay, and not for one that runs. */
 void domain_routes(struct domain *d, bool routes)
 {
 	d->routes = routes;
-}
-
-static void set_drained(struct domain *d, bool drained, bool forced)
-{
-	if (drained != d->drained)
-		log_event(drained ? "draining" : "undraining");
-	d->drained = drained;
-	d->drain_forced = forced;
-	touch_everything(d);
-}
-
-/* The module knows the other PEs' legs as they are now, and we know which are in reach. */
-static bool is_last_leg(const struct domain *d, const struct group *g)
-{
-	struct reach reach = reach_find(d, g);
-
-	if ((g->hold != MCLAG_HOLD_NONE && !g->status.waived) || !group_ready(d, g))
-		return false;
-	return g->status.standing & MCLAG_STANDING_LAST_LEG || (!reach.ready && !reach.unknown);
-}
-
-u32 domain_drain(struct domain *d, bool force)
-{
-	for_each_group(g, d)
-		if (!force && is_last_leg(d, g))
-			return g->id;
-	set_drained(d, true, force || d->drain_forced);
-	return 0;
-}
-
-void domain_undrain(struct domain *d)
-{
-	set_drained(d, false, false);
 }
 
 static void run_group_timers(struct domain *d)
@@ -136,6 +119,8 @@ static void discount_stall(struct domain *d)
 u64 domain_run(struct domain *d, u64 now)
 {
 	d->now = now;
+	if (!d->started)
+		drain_adopt(d);
 	discount_stall(d);
 	d->next = NEVER;
 	run_group_timers(d);

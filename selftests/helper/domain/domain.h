@@ -23,8 +23,8 @@ struct domain {
 	u64 now;
 	u64 next;			/* when to run again */
 	bool started;			/* the first run has looked at every group */
-	bool drained;
-	bool drain_forced;		/* it does not yield to the last leg */
+	struct drain drain;		/* of the whole PE: new groups get it too */
+	struct bridge_facts bridge;
 	bool routes;			/* this PE forwards IP */
 	char bridge_fault[TEXT_SIZE];
 
@@ -83,9 +83,18 @@ void domain_bridge_fault(struct domain *d, const char *why);
 
 void domain_routes(struct domain *d, bool routes);
 
-/* Returns 0, or refuses with the id of a group whose last working leg is here. */
-[[nodiscard]] u32 domain_drain(struct domain *d, bool force);
-void domain_undrain(struct domain *d);
+/* For comparing with the other PEs'. */
+void domain_bridge_facts(struct domain *d, const struct bridge_facts *facts);
+void domain_port_flags(struct domain *d, u32 id, u32 flags);
+
+/* drain.c: each for one group, or with 0 for the whole PE. */
+
+/* The id of a group whose last working leg is here, or 0. */
+[[nodiscard]] u32 domain_last_leg(const struct domain *d, u32 id);
+void domain_drain(struct domain *d, u32 id, bool force);
+void domain_drain_persists(struct domain *d, u32 id);
+void domain_undrain(struct domain *d, u32 id);
+void drain_adopt(struct domain *d);
 
 /* Acts on the inputs and on timers. Returns when to run again, or NEVER. */
 u64 domain_run(struct domain *d, u64 now);

@@ -88,6 +88,8 @@ void groups_configure(struct domain *d, const struct config *config)
 		struct group *g = group_find(d, wanted->id) ?: group_new(d, wanted->id);
 
 		g->configured = true;
+		if (d->drain.on && !g->drain.on)
+			g->drain = d->drain;
 		memcpy(&g->config, wanted, sizeof(*wanted));
 		for (u32 p = 0; p < wanted->n_paths; p++) {
 			int l = link_find(d, wanted->path[p]);
@@ -96,8 +98,10 @@ void groups_configure(struct domain *d, const struct config *config)
 		}
 	}
 	for_each_group(g, d)
-		if (!g->configured)
+		if (!g->configured) {
 			g->status = (struct group_status){};
+			g->drain = (struct drain){};
+		}
 }
 
 void domain_group_status(struct domain *d, u32 id, const struct group_status *status)
@@ -115,11 +119,8 @@ void domain_group_status(struct domain *d, u32 id, const struct group_status *st
 		g->restore_until = hold == MCLAG_HOLD_RESTORE ? NEVER : 0;
 		notice_adopt(g);
 	}
-	if (appeared && !d->started) {
+	if (appeared && !d->started)
 		d->booting &= hold == MCLAG_HOLD_BOOT;
-		d->drained |= hold == MCLAG_HOLD_DRAIN;
-		d->drain_forced |= hold == MCLAG_HOLD_DRAIN && status->settings.firm;
-	}
 	group_touch(d, g);
 }
 

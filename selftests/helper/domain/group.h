@@ -44,6 +44,7 @@ struct group_devices {
 	int bond;			/* ifindexes, as the module has them */
 	int standin;
 	bool in_service;		/* a member was, in the last report */
+	bool has_members;
 	bool ce_sends;			/* on a member, by its own account */
 	u64 held_since;
 	u64 negotiating_since;		/* a free member has carrier but does not work; or 0 */
@@ -62,6 +63,12 @@ struct notice {
 	bool ack_due;
 };
 
+struct drain {
+	bool on;
+	bool forced;			/* it does not yield to the last leg */
+	bool persists;			/* across reboots */
+};
+
 /* Exists while any PE has the group, or something about it is still to be sent. */
 struct group {
 	RB_ENTRY(group) entry;
@@ -75,6 +82,8 @@ struct group {
 	bool dirty;
 	u64 timer;
 
+	struct drain drain;
+	u32 port_flags;			/* the bond's */
 	u32 hold;			/* as decided and announced; the module's may lag */
 	const char *hold_why;
 	u64 hold_at;			/* when the module's follows */

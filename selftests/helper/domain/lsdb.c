@@ -339,7 +339,7 @@ void lsdb_defend_id(struct domain *d)
 		if (!d->conflicts++)
 			reissue_groups(d);
 		if (d->conflicts == CONFLICTS_OF_DUPLICATE)
-			log_event("another PE in the domain has id %u", d->config.id);
+			log_at(LOG_ERR, "another PE in the domain has id %u", d->config.id);
 	}
 	if (d->conflicts && due(d, &d->topo_timer, d->conflict_at + CONFLICT_MEMORY_MS)) {
 		if (d->conflicts > 1)

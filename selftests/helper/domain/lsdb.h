@@ -6,13 +6,14 @@
 #include "common/bits.h"
 #include "common/config.h"
 #include "common/vlans.h"
+#include "domain/bridge.h"
 
 /* Each known PE has a slot, with room for some that have left. A set of PEs is a bit mask. */
 constexpr int SLOTS = 2 * MAX_PES;
 enum { NO_SLOT = -1, SELF };
 
 constexpr int TEXT_SIZE = 96;
-constexpr int RECORD_BODY_MAX = 128 + MAX_ICLS * VLANS_WIRE_MAX;
+constexpr int RECORD_BODY_MAX = 256 + MAX_ICLS * VLANS_WIRE_MAX;
 
 struct version {
 	u64 incarnation;		/* of the mclagd process that wrote the record */
@@ -34,6 +35,8 @@ struct node_record {
 	u32 id;
 	u32 priority;
 	char name[NAME_SIZE];
+	char version[NAME_SIZE];
+	struct bridge_facts bridge;
 	u8 system_mac[ETH_ALEN];
 	u8 hop_limit;
 	u32 liveness_interval;
@@ -72,6 +75,7 @@ struct group_record {
 	u8 hold;			/* enum mclag_hold */
 	u8 n_paths;
 	u32 path[MAX_ICLS];
+	u32 port_flags;
 	char fault[TEXT_SIZE];		/* the module's */
 	struct bond_facts bond;
 };

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Differences between PEs: which of them hold members, and how they read. */
+#include <arpa/inet.h>
+
 #include "domain/mismatch.h"
 
 enum difference {
@@ -8,6 +10,7 @@ enum difference {
 	DIFF_TAGGING,
 	DIFF_MTU,
 	DIFF_PARTNER,
+	DIFF_KEY,
 	DIFF_PORTS,
 	DIFFS
 };
@@ -21,6 +24,7 @@ static const struct {
 	[DIFF_TAGGING] = { "tagging", "the bond's PVID or tagging differs from another PE's" },
 	[DIFF_MTU] = { "mtu", "the bond's MTU differs from another PE's" },
 	[DIFF_PARTNER] = { "lacp-partner", "another PE's members lead to a different CE" },
+	[DIFF_KEY] = { "lacp-key", "the legs differ in speed, or are in two of the CE's LAGs" },
 	[DIFF_PORTS] = { "lacp-port", "another PE's id gives the same LACP port numbers" },
 };
 
@@ -44,10 +48,12 @@ static u32 compare(const struct domain *d, const struct group *g, int slot)
 		set |= BIT(DIFF_TAGGING);
 	if (a->mtu != b->mtu)
 		set |= BIT(DIFF_MTU);
-	if (bond_has_partner(a) && bond_has_partner(b) &&
-	    (a->partner_key != b->partner_key ||
-	     memcmp(a->partner_system, b->partner_system, ETH_ALEN) != 0))
-		set |= BIT(DIFF_PARTNER);
+	if (bond_has_partner(a) && bond_has_partner(b)) {
+		if (memcmp(a->partner_system, b->partner_system, ETH_ALEN) != 0)
+			set |= BIT(DIFF_PARTNER);
+		else if (a->partner_key != b->partner_key)
+			set |= BIT(DIFF_KEY);
+	}
 	if (a->lacp && b->lacp && d->pes[slot].node.id % LACP_NODES == d->config.id % LACP_NODES)
 		set |= BIT(DIFF_PORTS);
 	return set;
@@ -152,6 +158,7 @@ static const char *bond_text(char text[TEXT_SIZE], enum difference diff,
 	case DIFF_MTU:
 		return number_text(text, bond->mtu);
 	case DIFF_PARTNER:
+	case DIFF_KEY:
 		len = strlen(mac_text(text, bond->partner_system));
 		snprintf(text + len, TEXT_SIZE - len, " key %u", bond->partner_key);
 		return text;
@@ -165,6 +172,17 @@ static void emit_fault(struct report *r, const char *local, const char *remote, 
 	r->m.loses = has_bond;
 	emit(r, "fault", local, remote, false);
 	r->m.loses = false;
+}
+
+/* Of the many settings of a bridge, only those that differ are worth a row. */
+static void report_port(const struct group *g, const struct group_record *theirs, struct report *r)
+{
+	if (!(g->port_flags & theirs->port_flags & PORT_PRESENT))
+		return;
+	for (size_t i = 0; i < ARRAY_SIZE(port_flags); i++)
+		if ((g->port_flags ^ theirs->port_flags) & BIT(i))
+			emit(r, port_flags[i].name, g->port_flags & BIT(i) ? "on" : "off",
+			     theirs->port_flags & BIT(i) ? "on" : "off", false);
 }
 
 static void report_pair(const struct domain *d, const struct group *g, int slot, struct report *r)
@@ -182,6 +200,7 @@ static void report_pair(const struct domain *d, const struct group *g, int slot,
 		return;
 	if (*theirs->fault)
 		emit_fault(r, "", theirs->fault, theirs->bond.present);
+	report_port(g, theirs, r);
 
 	differing = compare(d, g, slot);
 	shown = differing;
@@ -203,7 +222,8 @@ static void report_group(const struct domain *d, const struct group *g, struct r
 	if (g->status.fault[0])
 		emit_fault(r, g->status.fault, "", g->status.bond.present);
 	if (g->status.bond.partners_differ)
-		emit(r, "lacp-partner", "the members lead to different CEs", "", false);
+		emit(r, "lacp-partner", "the members differ in speed, or lead to different CEs", "",
+		     false);
 	for_each_bit(slot, d->topo.reachable & ~BIT(SELF))
 		report_pair(d, g, slot, r);
 }
@@ -214,6 +234,40 @@ static bool holds_for_mismatch(const struct domain *d, int slot)
 		if (record_of(g, slot) && record_of(g, slot)->hold == MCLAG_HOLD_MISMATCH)
 			return true;
 	return false;
+}
+
+static const char *option_text(char text[TEXT_SIZE], const struct bridge_facts *bridge, int i)
+{
+	if (bridge_options[i].attr == IFLA_BR_VLAN_PROTOCOL)
+		return bridge->options[i] == ETH_P_8021Q ? "802.1Q" : "802.1ad";
+	return number_text(text, bridge->options[i]);
+}
+
+static const char *address_text(char text[TEXT_SIZE], const struct in6_addr *address)
+{
+	if (IN6_IS_ADDR_V4MAPPED(address))
+		return inet_ntop(AF_INET, &address->s6_addr32[3], text, TEXT_SIZE);
+	return inet_ntop(AF_INET6, address, text, TEXT_SIZE);
+}
+
+/* The fabric would give each of two VTEPs a copy of its floods. */
+static void report_bridge(const struct bridge_facts *ours, const struct bridge_facts *theirs,
+			  struct report *r)
+{
+	char local[TEXT_SIZE], remote[TEXT_SIZE];
+
+	if (!ours->present || !theirs->present)
+		return;
+	for (int i = 0; i < BRIDGE_OPTIONS; i++)
+		if (ours->options[i] != theirs->options[i])
+			emit(r, bridge_options[i].name, option_text(local, ours, i),
+			     option_text(remote, theirs, i), false);
+	if (IN6_IS_ADDR_UNSPECIFIED(&ours->vtep) || IN6_IS_ADDR_UNSPECIFIED(&theirs->vtep))
+		return;
+	r->m.loses = !IN6_ARE_ADDR_EQUAL(&ours->vtep, &theirs->vtep);
+	emit_if(r, r->m.loses, "vtep", address_text(local, &ours->vtep),
+		address_text(remote, &theirs->vtep), false);
+	r->m.loses = false;
 }
 
 static void report_node(const struct domain *d, int slot, struct report *r)
@@ -233,21 +287,29 @@ static void report_node(const struct domain *d, int slot, struct report *r)
 		return;
 	emit_if(r, memcmp(ours->system_mac, theirs->system_mac, ETH_ALEN) != 0, "system-mac",
 		mac_text(local, ours->system_mac), mac_text(remote, theirs->system_mac), false);
+	if (near && far)
+		emit_if(r, near->encap != far->encap, "encap", encap_names[near->encap],
+			encap_names[far->encap], false);
+
+	/* These are steps of a change that goes from PE to PE. */
+	r->m.blocks = false;
+	emit_if(r, strcmp(ours->version, theirs->version) != 0, "version", ours->version,
+		theirs->version, false);
 	emit_if(r, ours->hop_limit != theirs->hop_limit, "hop-limit",
 		number_text(local, ours->hop_limit), number_text(remote, theirs->hop_limit), false);
-	if (!near || !far)
-		return;
-	emit_if(r, near->encap != far->encap, "encap", encap_names[near->encap],
-		encap_names[far->encap], false);
-	emit_if(r, near->alive && far->alive && !vlans_equal(&near->vlans, &far->vlans),
-		"icl-vlans", vlans_text(local, TEXT_SIZE, &near->vlans, &far->vlans),
-		vlans_text(remote, TEXT_SIZE, &far->vlans, &near->vlans), false);
+	if (near && far)
+		emit_if(r, near->alive && far->alive && !vlans_equal(&near->vlans, &far->vlans),
+			"icl-vlans", vlans_text(local, TEXT_SIZE, &near->vlans, &far->vlans),
+			vlans_text(remote, TEXT_SIZE, &far->vlans, &near->vlans), false);
+	report_bridge(&ours->bridge, &theirs->bridge, r);
+	r->m.blocks = true;
 }
 
 void mismatch_list(const struct domain *d, enum mismatch_scope scope, mismatch_fn *fn, void *ctx)
 {
 	struct report r = { .fn = fn, .ctx = ctx, .everything = scope == MISMATCH_AND_AGREED };
 
+	r.m.blocks = true;
 	if (d->bridge_fault[0])
 		emit(&r, "bridge", d->bridge_fault, "", true);
 	for_each_icl(peer, d) {

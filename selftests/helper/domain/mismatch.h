@@ -12,7 +12,8 @@ struct mismatch {
 	char remote[TEXT_SIZE];
 	bool differs;
 	bool held;			/* members are held for it, here or there */
-	bool loses;			/* frames, which no hold can prevent */
+	bool loses;			/* or doubles frames, which no hold can prevent */
+	bool blocks;			/* "mclagctl wait" */
 };
 
 enum mismatch_scope {

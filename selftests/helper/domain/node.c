@@ -60,8 +60,10 @@ static void publish_node(struct domain *d)
 	node.liveness_interval = d->config.liveness_interval;
 	node.n_groups = d->pes[SELF].n_records;
 	node.settled = d->view.decided && !(p.expected & ~p.synced) && !p.awaiting_macs;
-	node.ineligible = d->drained || d->bridge_fault[0] || mismatch_of_pe(d);
-	d->pes[SELF].drained = d->drained;
+	node.ineligible = d->drain.on || d->bridge_fault[0] || mismatch_of_pe(d);
+	d->pes[SELF].drained = d->drain.on;
+	node.bridge = d->bridge;
+	copy_text(node.version, sizeof(node.version), VERSION);
 	node.duplicate = lsdb_id_is_duplicate(d);
 	lsdb_publish_node(d, &node);
 }
@@ -139,13 +141,13 @@ void node_update(struct domain *d)
 void domain_view(struct domain *d, const struct view *view)
 {
 	if (view_is_split(view) != view_is_split(&d->view))
-		log_event(view_is_split(view) ? "the domain is split" :
-						"no other side of a split is heard");
+		log_fault(view_is_split(view), "%s", view_is_split(view) ? "the domain is split" :
+			  "no other side of a split is heard");
 	for_each_peer(peer, d) {
 		bool alive = view_of(view, peer->config.id).backup_alive;
 
 		if (alive != view_of(&d->view, peer->config.id).backup_alive)
-			log_event("backup path to PE %u: %s", peer->config.id,
+			log_fault(!alive, "backup path to PE %u: %s", peer->config.id,
 				  alive ? "alive" : "silent");
 	}
 	d->view = *view;
@@ -164,10 +166,9 @@ static void wait_for(char why[TEXT_SIZE], const char *fmt, ...)
 	va_end(args);
 }
 
-/* A differing hop limit loses no frame by itself, and an ICL may carry VLANs of its own. */
 static void wait_for_mismatch(void *why, const struct mismatch *m)
 {
-	if (strcmp(m->kind, "hop-limit") != 0 && strcmp(m->kind, "icl-vlans") != 0)
+	if (m->blocks)
 		wait_for(why, "mismatch in %s: %.60s", m->kind, m->local);
 }
 

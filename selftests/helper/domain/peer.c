@@ -124,7 +124,7 @@ void domain_link_status(struct domain *d, u32 id, const struct link_status *stat
 	d->stale = true;
 
 	if (old.alive != peer->status.alive)
-		log_event("ICL to PE %u: %s", id, old.alive ? "failed" : "alive");
+		log_fault(old.alive, "ICL to PE %u: %s", id, old.alive ? "failed" : "alive");
 	if (old.blocked != peer->status.blocked)
 		log_event("ICL to PE %u: %s", id, old.blocked ? "open" : "blocked");
 	if (old.alive && !peer->status.alive)

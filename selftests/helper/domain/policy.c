@@ -14,7 +14,7 @@ struct policy_output policy_decide(const struct policy_input *in)
 
 	/* First, because the module's hold is where a drain survives a restart. */
 	if (in->drained && !awaiting_takeover)
-		return held(MCLAG_HOLD_DRAIN, "this PE is drained");
+		return held(MCLAG_HOLD_DRAIN, "drained for maintenance");
 	if (in->bridge_fault)
 		return held(MCLAG_HOLD_MISMATCH, in->bridge_fault);
 	if (in->hold == MCLAG_HOLD_BOOT && in->booting)

@@ -48,6 +48,22 @@ static void get_text(struct reader *r, char *text, size_t size)
 	sanitize(text);
 }
 
+static void put_bridge(struct writer *w, const struct bridge_facts *bridge)
+{
+	put_flags(w, bridge->present);
+	for (int i = 0; i < BRIDGE_OPTIONS; i++)
+		put_u32(w, bridge->options[i]);
+	put_bytes(w, &bridge->vtep, sizeof(bridge->vtep));
+}
+
+static void get_bridge(struct reader *r, struct bridge_facts *bridge)
+{
+	get_flags(r, &bridge->present);
+	for (int i = 0; i < BRIDGE_OPTIONS; i++)
+		bridge->options[i] = get_u32(r);
+	get_bytes(r, &bridge->vtep, sizeof(bridge->vtep));
+}
+
 void node_put(struct writer *w, const struct node_record *node)
 {
 	put_flags(w, node->settled, node->ineligible, node->duplicate);
@@ -57,6 +73,8 @@ void node_put(struct writer *w, const struct node_record *node)
 	put_u32(w, node->liveness_interval);
 	put_u16(w, node->n_groups);
 	put_text(w, node->name, sizeof(node->name));
+	put_text(w, node->version, sizeof(node->version));
+	put_bridge(w, &node->bridge);
 	put_u8(w, node->n_links);
 	for (int i = 0; i < node->n_links; i++) {
 		const struct node_link *link = &node->links[i];
@@ -80,6 +98,8 @@ void node_get(struct reader *r, struct node_record *node)
 	node->liveness_interval = get_u32(r);
 	node->n_groups = get_u16(r);
 	get_text(r, node->name, sizeof(node->name));
+	get_text(r, node->version, sizeof(node->version));
+	get_bridge(r, &node->bridge);
 	n_links = get_at_most(r, MAX_ICLS);
 	for (node->n_links = 0; node->n_links < n_links; node->n_links++) {
 		struct node_link *link = &node->links[node->n_links];
@@ -112,6 +132,7 @@ void group_record_put(struct writer *w, const struct group_record *record)
 	put_u16(w, bond->pvid);
 	vlans_put(w, &bond->vlans);
 	vlans_put(w, &bond->untagged);
+	put_u32(w, record->port_flags);
 	put_text(w, record->fault, sizeof(record->fault));
 }
 
@@ -136,6 +157,7 @@ void group_record_get(struct reader *r, struct group_record *record)
 	bond->pvid = get_u16(r);
 	vlans_get(r, &bond->vlans);
 	vlans_get(r, &bond->untagged);
+	record->port_flags = get_u32(r);
 	get_text(r, record->fault, sizeof(record->fault));
 }
 

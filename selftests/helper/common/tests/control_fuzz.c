@@ -8,11 +8,13 @@
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
-	enum request request = request_parse((const char *)data, size);
+	struct request_args args;
+	enum request request = request_parse((const char *)data, size, &args);
 	struct json_object *answer = json_object_new_object(), *parsed;
 	char *text = strndup((const char *)data, size);
 
-	assert(request == REQUEST_UNKNOWN || !strcmp(text, request_names[request]));
+	assert(request == REQUEST_UNKNOWN ||
+	       !strncmp(text, request_names[request], strlen(request_names[request])));
 
 	json_set_str(answer, "text", text);
 	for (const char *c = json_text(answer); *c; c++)

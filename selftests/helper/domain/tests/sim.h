@@ -409,14 +409,18 @@ static inline void sim_member(u32 id, u32 group, bool up)
 
 static inline u32 sim_drain(u32 id, bool force)
 {
+	u32 last = force ? 0 : domain_last_leg(sim_pe(id)->d, 0);
+
 	wake_by(sim_pe(id), sim.now);
-	return domain_drain(sim_pe(id)->d, force);
+	if (!last)
+		domain_drain(sim_pe(id)->d, 0, force);
+	return last;
 }
 
 static inline void sim_undrain(u32 id)
 {
 	wake_by(sim_pe(id), sim.now);
-	domain_undrain(sim_pe(id)->d);
+	domain_undrain(sim_pe(id)->d, 0);
 }
 
 /* Building one */

@@ -161,7 +161,7 @@ static inline void sim_check(bool ok, const char *fmt, ...)
 	abort();
 }
 
-void log_event(const char *fmt, ...)
+void log_at(int priority, const char *fmt, ...)
 {
 	va_list args;
 

@@ -188,6 +188,7 @@ static inline void apply_rules(struct sim_pe *pe)
 	struct mclag_pe *self = &t->pes[MCLAG_SELF], before = *self;
 	struct mclag_pe_link links[MAX_ICLS] = {};
 	bool changed = false;
+	u32 holds = 0;
 
 	if (!pe->powered)
 		return;
@@ -204,7 +205,8 @@ static inline void apply_rules(struct sim_pe *pe)
 	self->flags = pe->daemon_up ? MCLAG_PE_DAEMON_UP : 0;
 	self->flags |= pe->no_uplink ? MCLAG_PE_NO_UPLINK : 0;
 	for (int g = 0; g < sim.n_groups; g++)
-		self->flags |= mclag_pe_flags_of(pe->groups[g].status.settings.hold);
+		holds |= BIT(pe->groups[g].status.settings.hold);
+	self->flags |= mclag_pe_flags_of(holds);
 	for (struct sim_group *group = pe->groups; group < pe->groups + sim.n_groups; group++) {
 		u8 said = group->legs[MCLAG_SELF];
 

@@ -185,12 +185,12 @@ static u32 pes_where(bool (*test)(const struct sim_pe *pe, int g), int g)
 
 static bool is_usable(const struct sim_pe *pe, int g)
 {
-	return pe->groups[g].member_up && !pe->d->drained;
+	return pe->groups[g].member_up && !group_find(pe->d, g + 1)->drain.on;
 }
 
 static bool is_forced_out(const struct sim_pe *pe, int g)
 {
-	return pe->d->drain_forced;
+	return group_find(pe->d, g + 1)->drain.forced;
 }
 
 static bool is_serving(const struct sim_pe *pe, int g)

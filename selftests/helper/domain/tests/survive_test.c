@@ -583,7 +583,7 @@ static void mismatched_bond_is_held_until_fixed(void **state)
 	bond(1)->lacp = false;
 	expect_held_for(1, "bond-mode", "balance-xor", "802.3ad");
 	bond(1)->partner_key = 9;
-	expect_held_for(2, "lacp-partner", "02:00:00:00:00:00 key 0", "02:00:00:00:00:00 key 9");
+	expect_held_for(2, "lacp-key", "02:00:00:00:00:00 key 0", "02:00:00:00:00:00 key 9");
 }
 
 static void set_vlans(struct vlans *set, u32 word)

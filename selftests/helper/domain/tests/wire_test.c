@@ -14,10 +14,10 @@ static void state_record_is_all_or_nothing(void **state)
 	static const u8 batch[] = {
 		0, 0, 0, 9, 0, 1,				/* origin, group */
 		0, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0, 1,	/* incarnation, serial */
-		0, 33, 0x09, 2, 0, 1, 0, 0, 0, 2,		/* length, members, path */
+		0, 37, 0x09, 2, 0, 1, 0, 0, 0, 2,		/* length, members, path */
 		0x03, 2, 0, 0, 0, 0, 1, 0, 7, 0, 0, 0x05, 0xdc,	/* bond, partner, MTU */
 		0, 1, 1, 3, 0, 0, 0, 0x10, 0,			/* PVID, VLAN 100, untagged */
-		2, '1', 0x1b,					/* fault */
+		0, 0, 0, 0, 2, '1', 0x1b,			/* port flags, fault */
 		0, 0, 0, 0,					/* end of the sync */
 	};
 	const struct group_record *record;
@@ -43,14 +43,14 @@ static void departed_pes_make_room(void **state)
 	chain(2);
 	boot();
 	for (u32 id = 100; id < 200; id++) {
-		u8 data[64];
+		u8 data[128];
 		struct writer w = WRITER(data);
 
 		put_u32(&w, id);
 		put_u16(&w, 0);
 		put_u64(&w, 1);
 		put_u64(&w, 1);
-		put_u16(&w, 20);
+		put_u16(&w, 58);
 		node_put(&w, &(struct node_record){});
 		assert_true(pe1_takes(MSG_STATE, READER(data, w.len)));
 		wake_by(sim_pe(1), sim.now);

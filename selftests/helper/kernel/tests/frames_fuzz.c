@@ -23,7 +23,6 @@ static void fuzz_mark(struct reader input)
 	assert(mark.hops <= MCLAG_MAX_HOPS && mark.kind <= MCLAG_KIND_ADVERT);
 	again.proto = header.proto;
 	mclag_mark_encode(&mark, &again);
-	again.reserved = header.reserved;
 	assert(!memcmp(&header, &again, sizeof(header)));
 }
 

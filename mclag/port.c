@@ -1,0 +1,110 @@
+// SPDX-License-Identifier: GPL-2.0
+/* One bridge knows which port a frame came in on, and where else it has sent it. Across
+ * an ICL the mark's flags say so: then isolated ports stay isolated, and PEs that share
+ * a VTEP give each flood to the fabric once.
+ *
+ * A bridge with neither kind of port runs none of this.
+ */
+#include <linux/netfilter_bridge.h>
+#include <net/vxlan.h>
+
+#include "port.h"
+
+static struct net_device *entry_port(struct mclag_net *mn, const struct sk_buff *skb)
+{
+	return skb->skb_iif > 0 ? dev_get_by_index_rcu(mn->net, skb->skb_iif) : NULL;
+}
+
+static bool is_isolated(const struct net_device *port)
+{
+	return port && netif_is_bridge_port(port) && br_port_flag_is_set(port, BR_ISOLATED);
+}
+
+/* The bridge has just walked the same list, to flood. */
+static bool has_vtep_in(struct net_device *bridge, u16 vid)
+{
+	struct list_head *iter = &bridge->adj_list.lower;
+	struct bridge_vlan_info info;
+	struct net_device *port;
+
+	while ((port = netdev_next_lower_dev_rcu(bridge, &iter)))
+		if (netif_is_vxlan(port) && mclag_link_is_up(port) &&
+		    (!vid || !br_vlan_get_info_rcu(port, vid, &info)))
+			return true;
+	return false;
+}
+
+/* For a frame that the bridge sends to @icl. */
+u8 mclag_port_flags(struct mclag_icl *icl, const struct sk_buff *skb, u16 tci, bool flood)
+{
+	struct net_device *from = entry_port(icl->mn, skb), *bridge = mclag_bridge_of(icl->dev);
+	u8 flags = mclag_note_flags(skb);
+
+	if (is_isolated(from))
+		flags |= MCLAG_MARK_ISOLATED;
+	if (flood && bridge && has_vtep_in(bridge, tci & VLAN_VID_MASK))
+		flags |= MCLAG_MARK_IN_FABRIC;
+	return flags;
+}
+
+/* What the bridge would decide, for a port that is down or gone. */
+bool mclag_port_refuses(struct mclag_net *mn, u8 refusals, const struct sk_buff *skb, bool flood)
+{
+	if (refusals & MCLAG_REFUSES_ISOLATED && is_isolated(entry_port(mn, skb)))
+		return true;
+	if (is_broadcast_ether_addr(skb->data))
+		return refusals & MCLAG_REFUSES_BROADCAST;
+	return flood && is_unicast_ether_addr(skb->data) && refusals & MCLAG_REFUSES_UNKNOWN;
+}
+
+static unsigned int bridge_forward(void *priv, struct sk_buff *skb,
+				   const struct nf_hook_state *state)
+{
+	u8 flags = mclag_note_flags(skb);
+
+	if ((flags & MCLAG_MARK_ISOLATED && is_isolated(state->out)) ||
+	    (flags & MCLAG_MARK_IN_FABRIC && netif_is_vxlan(state->out)))
+		return NF_DROP;
+	return NF_ACCEPT;
+}
+
+static bool needs_hook(struct mclag_net *mn)
+{
+	struct net_device *bridge, *port;
+	struct list_head *iter;
+	struct mclag_icl *icl;
+
+	mclag_for_each_icl(icl, mn) {
+		bridge = mclag_bridge_of(icl->dev);
+		if (!bridge)
+			continue;
+		netdev_for_each_lower_dev(bridge, port, iter)
+			if (netif_is_vxlan(port) || is_isolated(port))
+				return true;
+	}
+	return false;
+}
+
+/* Needs RTNL. */
+int mclag_ports_sync(struct mclag_net *mn)
+{
+	struct nf_hook_ops *hook = &mn->port_hook;
+	bool needed = needs_hook(mn);
+	int err = 0;
+
+	if (needed == !!hook->priv)
+		return 0;
+	if (needed) {
+		hook->hook = bridge_forward;
+		hook->pf = NFPROTO_BRIDGE;
+		hook->hooknum = NF_BR_FORWARD;
+		hook->priority = NF_BR_PRI_FIRST;
+		WRITE_ONCE(hook->priv, mn);
+		err = nf_register_net_hook(mn->net, hook);
+	} else {
+		nf_unregister_net_hook(mn->net, hook);
+	}
+	if (!needed || err)
+		WRITE_ONCE(hook->priv, NULL);
+	return err;
+}

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef MCLAG_PORT_H
+#define MCLAG_PORT_H
+
+#include "icl.h"
+#include "note.h"
+
+/* Kinds of frame that a port's flags can keep from it. */
+#define MCLAG_REFUSES_ISOLATED	BIT(0)
+#define MCLAG_REFUSES_UNKNOWN	BIT(1)
+#define MCLAG_REFUSES_BROADCAST	BIT(2)
+
+static inline u8 mclag_port_refusals(const struct net_device *port)
+{
+	return (br_port_flag_is_set(port, BR_ISOLATED) ? MCLAG_REFUSES_ISOLATED : 0) |
+	       (br_port_flag_is_set(port, BR_FLOOD) ? 0 : MCLAG_REFUSES_UNKNOWN) |
+	       (br_port_flag_is_set(port, BR_BCAST_FLOOD) ? 0 : MCLAG_REFUSES_BROADCAST);
+}
+
+/* Whether mclag_port_flags() can be anything but 0. */
+static inline bool mclag_may_have_port_flags(const struct mclag_net *mn, const struct sk_buff *skb)
+{
+	return READ_ONCE(mn->port_hook.priv) || mclag_note_flags(skb);
+}
+
+u8 mclag_port_flags(struct mclag_icl *icl, const struct sk_buff *skb, u16 tci, bool flood);
+bool mclag_port_refuses(struct mclag_net *mn, u8 refusals, const struct sk_buff *skb, bool flood);
+int mclag_ports_sync(struct mclag_net *mn);
+
+#endif

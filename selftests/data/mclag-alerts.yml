@@ -1,0 +1,1 @@
+../helper/dist/mclag-alerts.yml
