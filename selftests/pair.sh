@@ -381,6 +381,31 @@ test_no_frames_for_a_stock_peer()
 	cleanup
 }
 
+# The middle PE has the one address on two devices.
+test_no_address()
+{
+	local i j
+
+	domain_wires pes=3
+	for i in 1 2 3; do
+		sed -i '/^\s*address/d' "$WORK/pe$i.conf"
+		for j in $(neighbours $i); do
+			((i == 1)) || ipn pe$i link del "to$j.ldp"
+		done
+		start_daemon $i
+	done
+	await status_says 1 'VLAN 4094 of the ICL has a device already'
+	ipn pe1 link del to2.ldp
+	await healthy || return
+	holds says 'inet 169.254.16.2 peer 169.254.16.3' ipn pe2 address show mclag-pe3
+	ipn pe2 link del mclag-pe3
+	await says 'inet 169.254.16.2' ipn pe2 address show mclag-pe3
+	await healthy
+	reconfigure 1
+	await not says mclag-pe ipn pe1 link show
+	cleanup
+}
+
 test_refusal_is_logged_once()
 {
 	domain_wires mode=balance-xor
@@ -482,4 +507,4 @@ tests_run refusal_is_logged_once heartbeats_differ \
 	bad_keys backup_over_the_icl_is_no_backup ageing overrun_and_slow_peer quiet_ce_none \
 	floods_with_encap_none m2_and_icl_with_encap_none one_lacp_system reload \
 	bond_late_and_again group_deleted_lacp group_deleted_static no_frames_for_a_stock_peer \
-	refused_static_bond
+	refused_static_bond no_address

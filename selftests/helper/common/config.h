@@ -59,6 +59,7 @@ struct config {
 	u32 priority;			/* the lower wins a split, then the lower id */
 	char name[NAME_SIZE];		/* the host name by default */
 	struct in_addr address;
+	bool own_channel;		/* the file names no address, so mclagd makes the devices */
 	u8 system_mac[ETH_ALEN];
 	u8 key[KEY_MAX];
 	size_t key_len;

@@ -35,7 +35,7 @@ void vlans_get(struct reader *r, struct vlans *set)
 	}
 }
 
-static bool has(const struct vlans *set, u32 vid)
+bool vlans_has(const struct vlans *set, u32 vid)
 {
 	return vid / 32 < set->len && set->words[vid / 32] >> vid % 32 & 1;
 }
@@ -47,13 +47,13 @@ static bool append(char *text, size_t size, const struct vlans *set, u32 vid)
 		size_t len = strlen(text);
 		u32 first = vid;
 
-		if (!has(set, vid))
+		if (!vlans_has(set, vid))
 			continue;
 		if (size - len < sizeof(",4093-4094,...")) {
 			snprintf(text + len, size - len, ",...");
 			return false;
 		}
-		while (has(set, vid + 1))
+		while (vlans_has(set, vid + 1))
 			vid++;
 		len += snprintf(text + len, size - len, "%s%u", len ? "," : "", first);
 		if (vid > first)
@@ -69,7 +69,7 @@ const char *vlans_text(char *text, size_t size, const struct vlans *set, const s
 	*text = '\0';
 	if (append(text, size, set, 0) || vlans_equal(set, other))
 		return *text ? text : "none";
-	while (has(set, vid) == has(other, vid))
+	while (vlans_has(set, vid) == vlans_has(other, vid))
 		vid++;
 	snprintf(text, size, "...");
 	append(text, size, set, vid);

@@ -13,6 +13,7 @@ struct vlans {
 	u32 words[VLAN_WORDS];
 };
 
+bool vlans_has(const struct vlans *set, u32 vid);
 bool vlans_equal(const struct vlans *a, const struct vlans *b);
 
 /* A count, then the index and the value of each word that is not zero. */

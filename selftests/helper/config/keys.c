@@ -183,7 +183,7 @@ static bool parse_later(struct loader *l, const struct key *key, const char *tex
 
 static const struct key node_keys[] = {
 	{ "id", parse_pe_id, NODE(id), REQUIRED, 1, UINT32_MAX },
-	{ "address", parse_address, NODE(address), REQUIRED },
+	{ "address", parse_address, NODE(address) },
 	{ "system-mac", parse_mac, NODE(system_mac), REQUIRED },
 	{ "key-file", parse_later },
 	{ "name", parse_name, NODE(name) },
@@ -254,7 +254,7 @@ static bool peer_open(struct loader *l, const char *label)
 		return fail(l, "a domain holds at most %d PEs", MAX_PES);
 	if (!parse_name(l, nullptr, label, peer->name))
 		return false;
-	l->config->n_peers++;
+	l->peer_lines[l->config->n_peers++] = l->line;
 	l->object = peer;
 	for (size_t i = 0; i < NAME_SIZE; i++)
 		folded[i] = (char)tolower(peer->name[i]);
@@ -266,11 +266,10 @@ static bool peer_check(struct loader *l)
 	const struct peer_config *peer = l->object;
 	int icls = 0;
 
-	if (!*peer->icl != !peer->address.s_addr)
-		return fail(l, "[peer %s] needs both icl and address, or neither", peer->name);
+	if (!*peer->icl && peer->address.s_addr)
+		return fail(l, "[peer %s] has an address, so it needs an icl", peer->name);
 	if (!*peer->icl && !peer->backup_address.s_addr)
-		return fail(l, "[peer %s] needs an icl and an address, or a backup-address",
-			    peer->name);
+		return fail(l, "[peer %s] needs an icl or a backup-address", peer->name);
 	for (u32 i = 0; i < l->config->n_peers; i++)
 		icls += !!*l->config->peers[i].icl;
 	return icls <= MAX_ICLS || fail(l, "at most %d peers can have an icl", MAX_ICLS);

@@ -30,6 +30,7 @@ struct loader {
 
 	void *uses;			/* tsearch() tree of what must be unique */
 	unsigned int plain_line;	/* of an "encap = none" */
+	unsigned int peer_lines[MAX_PES];
 	struct deferred key_file;
 	struct deferred paths[MCLAG_MAX_GROUPS];
 };

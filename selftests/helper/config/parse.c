@@ -167,6 +167,32 @@ static int compare_groups(const void *a, const void *b)
 	return (int)x->id - (int)y->id;
 }
 
+/* From 169.254.16.0 up, which is clear of the addresses that clouds use. */
+static struct in_addr link_local(u32 id)
+{
+	return (struct in_addr){ htonl(0xa9fe1000 + id % LACP_NODES) };
+}
+
+static bool addresses_resolve(struct loader *l)
+{
+	struct config *config = l->config;
+
+	config->own_channel = !config->address.s_addr;
+	for (u32 i = 0; i < config->n_peers; i++) {
+		struct peer_config *peer = &config->peers[i];
+
+		l->line = l->peer_lines[i];
+		if (*peer->icl && config->own_channel != !peer->address.s_addr)
+			return fail(l, "give an address in both [node] and [peer %s], or in neither",
+				    peer->name);
+		if (*peer->icl && config->own_channel)
+			peer->address = link_local(peer->id);
+	}
+	if (config->own_channel)
+		config->address = link_local(config->id);
+	return true;
+}
+
 static bool load(struct loader *l)
 {
 	struct config *config = l->config;
@@ -183,6 +209,8 @@ static bool load(struct loader *l)
 	l->line = 1;
 	if (!config->id)
 		return fail(l, "there is no [node] section");
+	if (!addresses_resolve(l))
+		return false;
 	l->line = l->plain_line;
 	if (l->plain_line && config->n_peers != 1)
 		return fail(l, "encap = none is for a pair of PEs, but there are %u peers",

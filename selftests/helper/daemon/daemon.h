@@ -59,6 +59,11 @@ extern char reload_error[256];
 void daemon_wake(void);
 void daemon_watch(struct nl *nl, event_callback_fn fn);
 
+/* channel.c */
+[[nodiscard]] const char *channel_open(const struct peer *peer, const struct device *icl);
+bool channel_is_ours(const struct device *device);
+bool channel_is_unwanted(const struct device *device);
+
 /* devices.c */
 extern struct nl route;
 void devices_start(void);
@@ -67,6 +72,7 @@ struct device *device_by_index(int ifindex);
 struct device *device_by_name(const char *name);
 int device_with_address(struct in_addr address, const char *lower);
 struct in6_addr device_vtep_of(int master);
+void devices_delete_if(bool (*unwanted)(const struct device *device));
 void device_set_up(int ifindex, bool up);
 void device_set_slaves_up(int master, bool up);
 void device_prepare_port(struct device *port, bool learning, int backup_port);

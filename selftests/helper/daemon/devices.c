@@ -301,6 +301,19 @@ void device_set_up(int ifindex, bool up)
 	finish_change(ifindex);
 }
 
+void devices_delete_if(bool (*unwanted)(const struct device *device))
+{
+	struct device *device;
+
+	RB_FOREACH(device, index_tree, &devices) {
+		if (!unwanted(device))
+			continue;
+		begin_change((struct ifinfomsg){ .ifi_index = device->ifindex })->nlmsg_type =
+			RTM_DELLINK;
+		finish_change(device->ifindex);
+	}
+}
+
 void device_set_slaves_up(int master, bool up)
 {
 	struct device *device;

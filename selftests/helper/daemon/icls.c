@@ -56,7 +56,8 @@ void icls_join(void)
 
 void icls_device_changed(const struct device *device)
 {
-	sync_due |= device->is_bridge || device->is_vxlan || icl_by_index(device->ifindex);
+	sync_due |= device->is_bridge || device->is_vxlan || channel_is_ours(device) ||
+		    icl_by_index(device->ifindex);
 	for_each_icl(peer, domain)
 		sync_due |= !strcmp(device->name, peer->config.icl);
 }
@@ -192,6 +193,8 @@ static void attach(struct peer *peer)
 		copy_text(error, sizeof(error), module.nl.error);
 		icl->ifindex = 0;
 	}
+	if (icl->ifindex)
+		copy_text(error, sizeof(error), channel_open(peer, device) ?: "");
 	note_error(icl->error, "ICL to PE", peer->config.id, error);
 	if (icl->ifindex != before)
 		groups_enqueue_all(false);
@@ -241,6 +244,7 @@ void icls_sync(void)
 	sync_due = false;
 	for_each_icl(peer, domain)
 		attach(peer);
+	devices_delete_if(channel_is_unwanted);
 	follow_bridge();
 	icls_read();
 }
