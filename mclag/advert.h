@@ -90,13 +90,14 @@ static inline bool mclag_advert_add(struct mclag_advert *advert, u16 group, u8 l
 
 	if (advert->n_runs && next[-1].leg == leg && ntohs(next[-1].last) + 1 == group) {
 		next[-1].last = htons(group);
-	} else if (advert->n_runs == MCLAG_ADVERT_RUNS) {
+		return true;
+	}
+	if (advert->n_runs == MCLAG_ADVERT_RUNS) {
 		advert->last_group = htons(group - 1);
 		return false;
-	} else {
-		*next = (struct mclag_advert_run){ htons(group), htons(group), leg };
-		advert->n_runs++;
 	}
+	*next = (struct mclag_advert_run){ htons(group), htons(group), leg };
+	advert->n_runs++;
 	return true;
 }
 

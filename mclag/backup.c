@@ -125,7 +125,9 @@ int mclag_backup_configure(struct mclag_backup *backup, struct net *net,
 
 static __be64 tag_of(const struct mclag_datagram *datagram, size_t len, const siphash_key_t *key)
 {
-	return cpu_to_be64(siphash(&datagram->body, len - sizeof(datagram->tags), key));
+	size_t skip = sizeof(datagram->tags);
+
+	return cpu_to_be64(siphash((const u8 *)datagram + skip, len - skip, key));
 }
 
 static bool is_signed_with(const struct mclag_datagram *datagram, size_t len,

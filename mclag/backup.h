@@ -47,17 +47,15 @@ struct mclag_backup_config {
 
 struct mclag_datagram {
 	__be64 tags[2];		/* of all that follows, under the current key and the old */
-	struct_group(body,
-		u8 version;
-		u8 reserved[7];
-		__be32 sender;
-		__be32 receiver;
-		__be64 epoch;
-		__be64 count;
-		__be64 challenge;
-		__be64 echo;
-		struct mclag_advert advert;	/* absent from the answer to a challenge */
-	);
+	u8 version;
+	u8 reserved[7];
+	__be32 sender;
+	__be32 receiver;
+	__be64 epoch;
+	__be64 count;
+	__be64 challenge;
+	__be64 echo;
+	struct mclag_advert advert;	/* absent from the answer to a challenge */
 };
 
 /**

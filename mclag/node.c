@@ -22,7 +22,7 @@ void mclag_node_wake(struct mclag_net *mn)
 
 	if (node)
 		mod_delayed_work(system_highpri_wq, &node->work,
-				 READ_ONCE(node->last_run) == jiffies);
+				 !time_after(jiffies, READ_ONCE(node->last_run)));
 }
 
 void mclag_node_touch(struct mclag_net *mn)
@@ -201,10 +201,11 @@ static struct mclag_node *get_node(struct mclag_net *mn)
 
 	if (node)
 		return node;
-	node = kvzalloc(sizeof(*node), GFP_KERNEL_ACCOUNT);
+	node = kzalloc_obj(*node);
 	if (!node)
 		return NULL;
 	node->mn = mn;
+	node->last_run = jiffies;
 	node->nonce = get_random_u32() | 1;
 	node->topology.pes[MCLAG_SELF].nonce = node->nonce;
 	node->topology.heard = BIT(MCLAG_SELF);
@@ -213,7 +214,7 @@ static struct mclag_node *get_node(struct mclag_net *mn)
 	INIT_WORK(&node->flush, flush_icls);
 	mutex_init(&node->lock);
 	if (cmpxchg(&mn->node, NULL, node))
-		kvfree(node);
+		kfree(node);
 	return mclag_node_of(mn);
 }
 
@@ -281,5 +282,5 @@ void mclag_node_free(struct mclag_net *mn)
 	cancel_delayed_work_sync(&node->work);
 	cancel_work_sync(&node->flush);
 	skb_queue_purge(&node->inbox);
-	kvfree_sensitive(node, sizeof(*node));
+	kfree_sensitive(node);
 }

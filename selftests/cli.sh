@@ -79,9 +79,9 @@ assert docs["peer.json"][0]["stats"]["received"] > 0' "$WORK"
 	ipn pe1 link del "$name"
 
 	check promtool check rules "$SELFTESTS/data/mclag-alerts.yml"
-	for name in $(grep -o 'mclag_[a-z_]*' "$SELFTESTS/data/mclag-alerts.yml"); do
+	while read -r name; do
 		holds grep -q "^${name}[ {]" "$WORK/metrics"
-	done
+	done < <(grep -o 'mclag_[a-z_]*' "$SELFTESTS/data/mclag-alerts.yml")
 }
 
 test_version_and_dump()

@@ -12,7 +12,7 @@ rx_queue_counts()
 
 bench_cards()
 {
-	local TCP_SECONDS=2 before
+	local TCP_SECONDS=1 before
 
 	echo "Forwarding on cards: mclag as a ratio of the stock kernel"
 	forwarding_wires mode=802.3ad

@@ -123,10 +123,10 @@ test_bypass_knows_each_bond_option()
 {
 	local option count=0
 
-	for option in $(grep -oP '^\t\t\.name = "\K\w+' "$SOURCE/drivers/net/bonding/bond_options.c"); do
+	while read -r option; do
 		holds grep -qw "$option" selftests/bypass.sh
 		((++count))
-	done
+	done < <(grep -oP '^\t\t\.name = "\K\w+' "$SOURCE/drivers/net/bonding/bond_options.c")
 	check_that options $count -gt 30
 }
 

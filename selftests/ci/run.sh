@@ -84,6 +84,7 @@ chosen=()
 if [[ ${1-} == --all ]]; then
 	mapfile -t chosen < <(matrix)
 	ONE_CPU=
+	export SHARE=1
 elif (($#)); then
 	for name; do
 		choose "$name"

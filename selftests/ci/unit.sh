@@ -5,6 +5,9 @@
 cd "$(dirname "$0")/../helper" || exit
 make -s -j2 tests || exit
 
+# The ring has the most sequences by far.
+export SHARE=${SHARE:-10}
+
 status=0
 for source in */tests/*_test.c; do
 	CMOCKA_MESSAGE_OUTPUT=TAP "../../build/asan/${source%.c}" 2> ../../build/unit.err |

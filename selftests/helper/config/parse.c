@@ -183,7 +183,7 @@ static bool addresses_resolve(struct loader *l)
 
 		l->line = l->peer_lines[i];
 		if (*peer->icl && config->own_channel != !peer->address.s_addr)
-			return fail(l, "give an address in both [node] and [peer %s], or in neither",
+			return fail(l, "give an address in both [node] and [peer %s], or in none",
 				    peer->name);
 		if (*peer->icl && config->own_channel)
 			peer->address = link_local(peer->id);

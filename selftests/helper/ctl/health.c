@@ -79,6 +79,43 @@ static bool has_standby_peer(const struct json_object *group)
 	return false;
 }
 
+static void judge_hold(struct json_object *group)
+{
+	const char *hold = json_str(group, "hold"), *reason = json_str(group, "hold_reason");
+
+	if (has(group, "hold", "none")) {
+		if (!has(group, "hold_asked", "none"))
+			judge(group, HEALTH_DEGRADED,
+			      "its %s hold has yielded, since no other PE serves",
+			      json_str(group, "hold_asked"));
+		return;
+	}
+	json_for_each(member, json_get(group, "members"))
+		if (json_bool(member, "keeps_link"))
+			judge(group, HEALTH_DEGRADED, "held (%s), but %s's card keeps its link up",
+			      hold, json_str(member, "ifname"));
+	if (has(group, "hold", "drain") && json_bool(group, "drain_persists"))
+		judge(group, HEALTH_DEGRADED, "held (drain) until undrain, across reboots");
+	if (has(group, "hold", "restore") && json_get(group, "restore_left"))
+		judge(group, HEALTH_DEGRADED, "held (restore): %s, %ju s more", reason,
+		      howmany(json_uint(group, "restore_left"), 1000));
+	judge(group, has(group, "hold", "standby") ? HEALTH_OK : HEALTH_DEGRADED, "held (%s)%s%s",
+	      hold, *reason ? ": " : "", reason);
+}
+
+static void judge_fault(struct json_object *group)
+{
+	const char *fault = json_str(group, "fault"), *bond = json_str(group, "bond");
+
+	if (*bond && strstr(fault, "is on no bridge"))
+		judge(group, HEALTH_CRITICAL,
+		      "%s; run %s; ip link set %s master br0; ip link set %s master br0; %s", fault,
+		      "ip link add br0 up type bridge", bond,
+		      json_str(json_at(json_get(group, "icls"), 0), "ifname"),
+		      "and move the bond's addresses to br0");
+	judge(group, *bond ? HEALTH_CRITICAL : HEALTH_DEGRADED, "%s", fault);
+}
+
 /* mclagd says which ICLs reach the CE, and the modules whether any PE serves it now. */
 static bool icl_reaches(const struct json_object *group, const struct json_object *via,
 			bool reach_is_stale)
@@ -96,22 +133,7 @@ static void judge_group(struct json_object *group, bool reach_is_stale)
 	char traffic[48];
 
 	json_set_str(group, "health", "ok");
-	json_for_each(member, json_get(group, "members"))
-		if (!has(group, "hold", "none") && json_bool(member, "keeps_link"))
-			judge(group, HEALTH_DEGRADED, "held (%s), but %s's card keeps its link up",
-			      json_str(group, "hold"), json_str(member, "ifname"));
-	if (has(group, "hold", "drain") && json_bool(group, "drain_persists"))
-		judge(group, HEALTH_DEGRADED, "held (drain) until \"mclagctl undrain\", across reboots");
-	if (has(group, "hold", "restore") && json_get(group, "restore_left"))
-		judge(group, HEALTH_DEGRADED, "held (restore): %s, %ju s more",
-		      json_str(group, "hold_reason"), howmany(json_uint(group, "restore_left"), 1000));
-	if (!has(group, "hold", "none"))
-		judge(group, has(group, "hold", "standby") ? HEALTH_OK : HEALTH_DEGRADED,
-		      "held (%s)%s%s", json_str(group, "hold"), json_get(group, "hold_reason") ?
-		      ": " : "", json_str(group, "hold_reason"));
-	else if (!has(group, "hold_asked", "none"))
-		judge(group, HEALTH_DEGRADED, "its %s hold has yielded, since no other PE serves",
-		      json_str(group, "hold_asked"));
+	judge_hold(group);
 	working = judge_members(group);
 
 	/* A bond that has never had a member only passes frames on, as it is meant to. */
@@ -123,15 +145,8 @@ static void judge_group(struct json_object *group, bool reach_is_stale)
 			via = icl;
 	reaches = icl_reaches(group, via, reach_is_stale);
 
-	if (strstr(json_str(group, "fault"), "is on no bridge") && json_get(group, "bond"))
-		judge(group, HEALTH_CRITICAL,
-		      "%s; run \"ip link add br0 up type bridge\", \"ip link set %s master br0\" and "
-		      "\"ip link set %s master br0\", and move the bond's addresses to br0",
-		      json_str(group, "fault"), json_str(group, "bond"),
-		      json_str(json_at(json_get(group, "icls"), 0), "ifname"));
 	if (json_get(group, "fault"))
-		judge(group, json_get(group, "bond") ? HEALTH_CRITICAL : HEALTH_DEGRADED, "%s",
-		      json_str(group, "fault"));
+		judge_fault(group);
 	if (!working && !reaches)
 		judge(group, HEALTH_CRITICAL, "no member, and no ICL reaches the CE%s%s",
 		      json_get(group, "why") ? "; " : "", json_str(group, "why"));
@@ -214,8 +229,8 @@ static void judge_mismatch(struct json_object *overview, const struct json_objec
 	if (!*remote)
 		judge(overview, health, "%s%s", group, local);
 	else if (!*local)
-		judge(overview, health, "group %s on peer %s: %s", json_str(mismatch, "group"), peer,
-		      remote);
+		judge(overview, health, "group %s on peer %s: %s", json_str(mismatch, "group"),
+		      peer, remote);
 	else
 		judge(overview, health, "%s%s mismatch: %s here, %s on %s; make them the same",
 		      group, kind, local, remote, peer);

@@ -27,7 +27,7 @@ static const struct metric {
 	{ &groups, "group_usable_members", "/usable", nullptr, "Members in the member set." },
 	{ &groups, "group_frames_total", "/stats", "action", "Frames that the module acted on." },
 	{ &members, "member_state", "/state", "state", "Whether it can carry frames." },
-	{ &members, "member_flaps", "/flaps", nullptr, "Recent failures, as dampening counts them." },
+	{ &members, "member_flaps", "/flaps", nullptr, "Failures that dampening counts." },
 	{ &icls, "icl_alive", "/alive", nullptr, "Carrier, and heartbeats both ways." },
 	{ &icls, "icl_blocked", "/blocked", nullptr, "Off the tree that floods follow." },
 	{ &icls, "icl_forged_frames_total", "/drop_forged", nullptr, "Forged marks dropped." },

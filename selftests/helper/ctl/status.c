@@ -16,7 +16,8 @@ static void print_node(const struct json_object *overview)
 		table_row(&table, HEALTH_UNKNOWN, "PE\t%s (id %s), %s, system %s%s",
 			  json_str(node, "name"), json_str(node, "id"), json_str(node, "address"),
 			  json_str(node, "system_mac"),
-			  json_bool(node, "drain_persists") ? ", drained until undrain, across reboots" :
+			  json_bool(node, "drain_persists") ?
+			  ", drained until undrain, across reboots" :
 			  json_bool(node, "drained") ? ", drained" : "");
 	table_row(&table, health_of(overview), "Status\t%s%s%s", json_str(overview, "health"),
 		  json_get(overview, "why") ? ": " : "", json_str(overview, "why"));

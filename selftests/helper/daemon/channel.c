@@ -18,7 +18,8 @@ static const char *name_for(const struct peer *peer)
 /* Or sets it up, if it exists. */
 static int add_device(const char *name, int lower)
 {
-	struct nlmsghdr *nlh = nl_begin(&route, RTM_NEWLINK, NLM_F_CREATE, sizeof(struct ifinfomsg));
+	struct nlmsghdr *nlh =
+		nl_begin(&route, RTM_NEWLINK, NLM_F_CREATE, sizeof(struct ifinfomsg));
 	struct nlattr *info, *data;
 
 	*(struct ifinfomsg *)mnl_nlmsg_get_payload(nlh) =
@@ -37,7 +38,8 @@ static int add_device(const char *name, int lower)
 /* With a peer address, so that no route covers any other link-local one. */
 static int add_address(const char *name, const struct peer *peer)
 {
-	struct nlmsghdr *nlh = nl_begin(&route, RTM_NEWADDR, NLM_F_CREATE, sizeof(struct ifaddrmsg));
+	struct nlmsghdr *nlh =
+		nl_begin(&route, RTM_NEWADDR, NLM_F_CREATE, sizeof(struct ifaddrmsg));
 	int ret;
 
 	*(struct ifaddrmsg *)mnl_nlmsg_get_payload(nlh) = (struct ifaddrmsg){
@@ -61,7 +63,7 @@ const char *channel_open(const struct peer *peer, const struct device *icl)
 	if (!domain->config.own_channel || !icl->up)
 		return nullptr;
 	if (vlans_has(&peer->status.vlans, CHANNEL_VLAN))
-		return "ICCP needs VLAN 4094 of the ICL; take it off the bridge port, or set address";
+		return "ICCP needs VLAN 4094; take it off the ICL's bridge port, or set address";
 	ret = add_device(name, icl->ifindex) ?: add_address(name, peer);
 	if (ret == -EEXIST)
 		return "VLAN 4094 of the ICL has a device already; delete it, or set address";

@@ -213,7 +213,8 @@ static void report_status(struct evbuffer *out)
 		struct json_object *uplink = json_append(part);
 
 		json_set_str(uplink, "ifname", config->uplinks[i]);
-		json_set_str(uplink, "state", !device ? "missing" : device->running ? "up" : "down");
+		json_set_str(uplink, "state",
+			     !device ? "missing" : device->running ? "up" : "down");
 	}
 	part = json_set_array(line, "peers");
 	for (u32 i = 0; i < config->n_peers; i++)
@@ -263,7 +264,8 @@ static void report_group(struct evbuffer *out, const struct group *g)
 	json_set_str(line, "hold_reason", g->hold ? g->hold_why : "");
 	json_set_bool(line, "drain_persists", g->drain.persists);
 	if (g->hold == MCLAG_HOLD_RESTORE)
-		json_set_uint(line, "restore_left", g->restore_until - MIN(g->restore_until, now_ms()));
+		json_set_uint(line, "restore_left",
+			      g->restore_until - MIN(g->restore_until, now_ms()));
 	list = json_set_array(line, "redirected_by");
 	for_each_bit(l, notice_redirecting(g))
 		json_object_array_add(list, json_object_new_uint64(domain->peers[l].config.id));

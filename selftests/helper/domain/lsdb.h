@@ -67,7 +67,7 @@ struct group_record {
 	bool standby;
 	bool unrequested;		/* a standby that is in service with no request */
 	bool ready;			/* has a member that works, or would if released */
-	bool lacks_vlan;		/* that another PE has, and in which the CE has sent to it */
+	bool lacks_vlan;		/* that another PE has, and that the CE has used here */
 	bool retagged;			/* since its tagging last agreed with the others' */
 	bool fallback_claimed;
 	bool fallback;

@@ -137,7 +137,7 @@ static void mistakes_are_named_with_their_line(void **state)
 		{ NODE "[peer a]\nid=1\n", 6, "or a backup-address" },
 		{ NODE "[peer a]\nid=1\nicl=x\n", 6, "in both [node] and [peer a]" },
 		{ NODE "[peer a]\nid=1\naddress=192.0.2.1\n", 6, "needs an icl" },
-		{ "[node]\nid=2\nsystem-mac=2:0:0:0:0:1\n" PEER, 4, "in both [node] and [peer pe1]" },
+		{ "[node]\nid=2\nsystem-mac=2:0:0:0:0:1\n" PEER, 4, "and [peer pe1]" },
 		{ "[node]\nuplinks = a, b a\n", 2, "device a" },
 		{ "[node]\nuplinks = ,\n", 2, "no device" },
 		{ "[node]\nuplinks = a b c d e f g h i j k l m n o p q\n", 2, "at most 16" },

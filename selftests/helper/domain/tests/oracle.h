@@ -120,7 +120,8 @@ static inline u32 side_of(const struct world *w, int p, bool backup)
 		for (int i = 0; i < w->n_faults; i++) {
 			u32 ends = BIT(w->faults[i].a) | BIT(w->faults[i].b);
 
-			if (w->faults[i].kind == FAULT_ICL && side & ends && !(ends & ~powered(w)) &&
+			if (w->faults[i].kind == FAULT_ICL && side & ends &&
+			    !(ends & ~powered(w)) &&
 			    !is_broken(w, i) && !is_broken(w, i + 1) && !is_broken(w, i + 2))
 				side |= ends;
 		}

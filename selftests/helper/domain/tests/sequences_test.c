@@ -251,7 +251,8 @@ static void enumerate(const struct shape *shape, u64 share)
 		for (int i = 0; i < all; i++) {
 			const int events[] = { i % n, i / n % n, i / n / n };
 
-			if (!is_possible(shape, events, count) || (possible++ % share && count == 3))
+			if (!is_possible(shape, events, count) ||
+			    (possible++ % share && count == 3))
 				continue;
 			play(shape, 0, events, count);
 			played++;
@@ -285,7 +286,8 @@ static void longer_at_random(void **state)
 		sim.random = seed * 0x9e3779b97f4a7c15ULL;
 		count = 4 + (int)sim_random(LONGEST - 3);
 		for (int i = 0; i < count; i++)
-			events[i] = i && !sim_random(3) ? events[sim_random(i)] : (int)sim_random(n);
+			events[i] = i && !sim_random(3) ? events[sim_random(i)] :
+							  (int)sim_random(n);
 		play(shape, seed, events, count);
 	}
 }

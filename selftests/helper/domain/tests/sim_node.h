@@ -69,7 +69,8 @@ static inline void lapse(struct sim_pe *pe, const struct sim_pe *other, u64 *unt
 static inline void age_contact(struct sim_pe *pe, int slot, u32 its_audience)
 {
 	struct sim_contact *contact = &pe->contacts[slot];
-	bool same_boot = contact->pe->topology.pes[MCLAG_SELF].nonce == pe->topology.pes[slot].nonce;
+	u32 nonce = pe->topology.pes[slot].nonce;
+	bool same_boot = contact->pe->topology.pes[MCLAG_SELF].nonce == nonce;
 
 	if (!same_boot || !(its_audience & pe_bit(pe)))
 		lapse(pe, contact->pe, &contact->heard_until);
