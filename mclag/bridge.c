@@ -132,13 +132,19 @@ u16 mclag_tci_sent(struct net_device *port, const struct mclag_vlans *vlans,
 	return READ_ONCE(vlans->native);
 }
 
+/* For its own stack, a bridge is one more port. */
+static struct net_device *bridge_at(struct net_device *port)
+{
+	return netif_is_bridge_master(port) ? port : mclag_bridge_of(port);
+}
+
 /* Of a frame that @port has received. Negative if the bridge would drop it, or if
  * it has a tag that is not the bridge's kind.
  */
 int mclag_tci_received(struct net_device *port, const struct sk_buff *skb)
 {
 	u16 tci = skb_vlan_tag_present(skb) ? skb_vlan_tag_get(skb) : 0;
-	__be16 tpid = bridge_tpid(mclag_bridge_of(port));
+	__be16 tpid = bridge_tpid(bridge_at(port));
 	struct bridge_vlan_info info;
 	u16 pvid = 0;
 
@@ -185,7 +191,7 @@ bool mclag_tci_survives(struct net_device *port, const struct sk_buff *skb, u16 
  */
 struct net_device *mclag_fdb_port(struct net_device *port, const u8 *addr, u16 tci)
 {
-	struct net_device *bridge = mclag_bridge_of(port);
+	struct net_device *bridge = bridge_at(port);
 	struct net_device_path_ctx ctx = { .dev = bridge, .num_vlans = 1 };
 	struct net_device_path path = {};
 

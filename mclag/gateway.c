@@ -1,7 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* PEs that share a gateway address. A host answers one PE's ARP request or
- * neighbour solicitation on whichever leg it likes, and the PE there keeps the
- * answer. So every PE's stack gets a marked copy.
+/* PEs that share a gateway address.
+ *
+ * A host answers one PE's ARP request or neighbour solicitation on whichever leg
+ * it likes, and the PE there keeps the answer. So every PE's stack gets a marked
+ * copy.
+ *
+ * A macvlan makes the bridge pass up even the frames that it forwards. A VRRP
+ * backup's would route those that are on their way to the master, so it gets none.
  */
 #include <linux/if_arp.h>
 #include <net/ndisc.h>
@@ -54,10 +59,39 @@ static u8 packet_type(const struct net_device *bridge, const struct sk_buff *skb
 									  PACKET_OTHERHOST;
 }
 
+/* The port that the bridge has sent a frame to, besides passing it up, or NULL. */
+static struct net_device *forwarded_to(struct net_device *bridge, const struct sk_buff *skb)
+{
+	const u8 *destination = eth_hdr(skb)->h_dest;
+	struct net_device *port;
+	int tci;
+
+	if (skb->pkt_type != PACKET_OTHERHOST || !(bridge->flags & IFF_PROMISC))
+		return NULL;
+	tci = mclag_tci_received(bridge, skb);
+	port = tci < 0 ? NULL : mclag_fdb_port(bridge, destination, tci);
+	return port && !ether_addr_equal(destination, port->dev_addr) ? port : NULL;
+}
+
+/* If the ICL is dead, no mclagd may be there to take the entry off it. */
+static bool leads_to_peer(const struct net_device *port)
+{
+	const struct mclag_icl *icl = mclag_icl_find(mclag_pernet(dev_net(port)), port->ifindex);
+
+	return icl && READ_ONCE(icl->alive);
+}
+
 unsigned int mclag_gateway_ingress(void *priv, struct sk_buff *skb,
 				   const struct nf_hook_state *state)
 {
-	if (likely(!is_neighbour_answer(skb)) || !is_unicast_ether_addr(eth_hdr(skb)->h_dest))
+	struct net_device *port = forwarded_to(state->in, skb);
+
+	if (port && leads_to_peer(port)) {
+		consume_skb(skb);
+		return NF_STOLEN;
+	}
+	if (port || likely(!is_neighbour_answer(skb)) ||
+	    !is_unicast_ether_addr(eth_hdr(skb)->h_dest))
 		return NF_ACCEPT;
 	if (skb->pkt_type == PACKET_LOOPBACK)
 		skb->pkt_type = packet_type(state->in, skb);

@@ -362,24 +362,6 @@ duplicate_id()
 	start_daemon "$last"
 }
 
-# force_leg PE: all that the CE sends goes to that PE, until free_legs
-force_leg()
-{
-	local i
-
-	for i in $(pes | grep -vx "$1"); do
-		echo "qdisc add dev pe${i}g1m1 clsact"
-		echo "filter add dev pe${i}g1m1 egress prio 1 protocol 0x8809 matchall action pass"
-		echo "filter add dev pe${i}g1m1 egress prio 2 matchall" \
-		     "action mirred egress redirect dev pe$1g1m1"
-	done | tc -n "${NS}ce" -batch -
-}
-
-free_legs()
-{
-	pes | sed 's/.*/qdisc del dev pe&g1m1 clsact/' | tc -n "${NS}ce" -force -batch - 2> /dev/null
-}
-
 # pe1 asks for the CE's addresses, and the answers take each leg in turn.
 resolves_by_any_leg()
 {

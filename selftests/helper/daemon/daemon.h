@@ -35,6 +35,8 @@ struct device {
 	bool undumped;
 	u16 group;		/* whose bond it is; written by observe.c */
 	bool is_static_bond;
+	bool is_stacked;	/* it takes its frames from @lower */
+	u16 vid;		/* if it is a VLAN device */
 
 	bool is_bridge;
 	bool stp;
@@ -88,6 +90,11 @@ void fdb_request_dump(void);
 void fdb_request_retry(void);
 bool fdb_run(u64 now);
 bool fdb_is_busy(void);
+
+/* gateways.c */
+void gateways_start(void);
+void gateways_device_changed(const struct device *device);
+void gateways_run(u64 now);
 
 /* groups.c */
 struct group *group_by_id(u32 id);

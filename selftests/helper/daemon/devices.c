@@ -84,6 +84,7 @@ static void announce(const struct device *device)
 {
 	icls_device_changed(device);
 	groups_device_changed(device);
+	gateways_device_changed(device);
 }
 
 static void forget(struct device *device)
@@ -145,6 +146,16 @@ struct in6_addr device_vtep_of(int master)
 	return in6addr_any;
 }
 
+static bool stacks(const char *kind)
+{
+	static const char *const kinds[] = { "vlan", "macvlan", "macvtap", "ipvlan", "macsec" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
+		if (!strcmp(kind, kinds[i]))
+			return true;
+	return false;
+}
+
 static void read_link(struct device *device, const struct ifinfomsg *header,
 		      const struct nl_attrs *link)
 {
@@ -163,6 +174,9 @@ static void read_link(struct device *device, const struct ifinfomsg *header,
 	device->running = header->ifi_flags & IFF_RUNNING;
 	device->undumped = false;
 
+	device->is_stacked = stacks(nl_str(info.at[IFLA_INFO_KIND]));
+	if (!strcmp(nl_str(info.at[IFLA_INFO_KIND]), "vlan"))
+		device->vid = nl_uint(data.at[IFLA_VLAN_ID]);
 	device->is_static_bond = !strcmp(nl_str(info.at[IFLA_INFO_KIND]), "bond") &&
 				 nl_uint(data.at[IFLA_BOND_MODE]) != BOND_MODE_8023AD;
 	device->is_bridge = !strcmp(nl_str(info.at[IFLA_INFO_KIND]), "bridge");

@@ -2,7 +2,8 @@
 /* Joins MAC sync to the bridge's FDB and to the sessions.
  *
  * Our entries are static, with activity notification. An extern_learn entry
- * would not tell us that this PE hears the address too.
+ * would not tell us that this PE hears the address too. On a local entry
+ * the notification does nothing, but shows the next mclagd that it is ours.
  */
 #include <linux/rtnetlink.h>
 #include <poll.h>
@@ -55,7 +56,8 @@ static void put_key(struct nlmsghdr *nlh, u64 key)
 
 static void write_entry(void *ctx, u64 key, int port, enum fdb_kind kind)
 {
-	bool idle = kind == FDB_IDLE || kind == FDB_FIXED;
+	bool idle = kind == FDB_IDLE || kind == FDB_FIXED || kind == FDB_GATEWAY;
+	bool self = !port || port == bridge.ifindex;
 	bool sticky = kind == FDB_STICKY || kind == FDB_FIXED;
 	struct nlmsghdr *nlh;
 	struct nlattr *nest;
@@ -67,9 +69,9 @@ static void write_entry(void *ctx, u64 key, int port, enum fdb_kind kind)
 	nlh->nlmsg_flags = NLM_F_REQUEST | (kind == FDB_ABSENT ? 0 : NLM_F_CREATE | NLM_F_REPLACE);
 	*(struct ndmsg *)mnl_nlmsg_put_extra_header(nlh, sizeof(struct ndmsg)) = (struct ndmsg){
 		.ndm_family = AF_BRIDGE,
-		.ndm_ifindex = port,
-		.ndm_flags = NTF_MASTER | (sticky ? NTF_STICKY : 0),
-		.ndm_state = kind == FDB_LEARNED ? NUD_REACHABLE : NUD_NOARP,
+		.ndm_ifindex = self ? bridge.ifindex : port,
+		.ndm_flags = (self ? NTF_SELF : NTF_MASTER) | (sticky ? NTF_STICKY : 0),
+		.ndm_state = self ? NUD_PERMANENT : kind == FDB_LEARNED ? NUD_REACHABLE : NUD_NOARP,
 	};
 	put_key(nlh, key);
 
@@ -115,11 +117,12 @@ static enum fdb_kind kind_of(const struct ndmsg *header, const struct nl_attrs *
 	struct nl_attrs extra;
 	u8 notify;
 
-	if (header->ndm_state & NUD_PERMANENT)
-		return header->ndm_ifindex == bridge.ifindex ||
-		       !memcmp(address, bridge.address, ETH_ALEN) ? FDB_OWN : FDB_PRIVATE;
 	nl_parse_nested(attrs->at[NDA_FDB_EXT_ATTRS], &extra);
 	notify = nl_uint(extra.at[NFEA_ACTIVITY_NOTIFY]);
+	if (header->ndm_state & NUD_PERMANENT && !memcmp(address, bridge.address, ETH_ALEN))
+		return FDB_OWN;
+	if (header->ndm_state & NUD_PERMANENT)
+		return notify & FDB_NOTIFY_BIT ? FDB_GATEWAY : FDB_PRIVATE;
 	if (notify & FDB_NOTIFY_BIT && header->ndm_flags & NTF_STICKY)
 		return FDB_FIXED;
 	if (notify & FDB_NOTIFY_BIT)

@@ -59,6 +59,7 @@ static void on_turn(evutil_socket_t fd, short what, void *ctx)
 	icls_sync();
 	more = groups_sync(now_ms() + SLICE_MS);
 	next = domain_run(domain, now_ms());
+	gateways_run(now_ms());
 	more |= fdb_run(now_ms());
 	log_flush();
 
@@ -153,6 +154,7 @@ static void start(const struct config *config)
 		errx(EXIT_FAILURE, "%s", module.nl.error);
 	devices_start();
 	fdb_start(config->id);
+	gateways_start();
 	server_start(base);
 
 	apply_config(config);

@@ -11,6 +11,11 @@ static bool is_ours(enum fdb_kind kind)
 	return kind == FDB_IDLE || kind == FDB_HEARD || kind == FDB_FIXED;
 }
 
+static bool is_local(enum fdb_kind kind)
+{
+	return kind == FDB_OWN || kind == FDB_GATEWAY || kind == FDB_PRIVATE;
+}
+
 static void withdraw(struct macs *m, struct mac *mac, int icl)
 {
 	mac_set_claim(m, mac, icl, (struct claim){});
@@ -32,7 +37,7 @@ static void inherit_static(struct macs *m, struct mac *mac)
 
 static enum claim_kind claim_kind_of(const struct mac *mac)
 {
-	if (mac->kind == FDB_STICKY || mac->kind == FDB_OWN)
+	if (mac->kind == FDB_STICKY || is_local(mac->kind))
 		return CLAIM_STICKY;
 	if (mac->kind == FDB_STATIC)
 		return CLAIM_STATIC;
@@ -61,6 +66,15 @@ static void claim_here(struct macs *m, struct mac *mac, const struct fdb_entry *
 	inherit_static(m, mac);
 }
 
+/* A local entry is worth a claim only if the stack takes what the bridge passes up. */
+static void claim_if_answering(struct macs *m, struct mac *mac, const struct fdb_entry *entry)
+{
+	if (mac->kind == FDB_OWN || mac->gateway)
+		claim_here(m, mac, entry);
+	else if (mac->claims[MAC_LOCAL].stamp)
+		withdraw(m, mac, MAC_LOCAL);
+}
+
 /* An entry that the last mclagd wrote stands until the peers have sent their tables. */
 static void adopt(struct macs *m, struct mac *mac, const struct fdb_entry *entry)
 {
@@ -82,7 +96,7 @@ static bool is_heard(const struct fdb_entry *entry)
 	/* We write only to bonds and ICLs, so the bridge moved one found elsewhere. */
 	if (entry->kind == FDB_IDLE)
 		return !entry->group && !entry->late;
-	return entry->kind != FDB_ABSENT && entry->kind != FDB_PRIVATE && entry->kind != FDB_FIXED;
+	return entry->kind != FDB_ABSENT && entry->kind != FDB_FIXED;
 }
 
 /* For an entry that is not heard. If it is a write of ours from before the claim was
@@ -103,6 +117,10 @@ void macs_fdb(struct macs *m, const struct fdb_entry *entry)
 	if (!mac)
 		return;
 	m->n_private += (entry->kind == FDB_PRIVATE) - (mac->kind == FDB_PRIVATE);
+
+	/* That claim was for the stack, and is not to be handed on to a port. */
+	if (is_local(mac->kind) && !is_local(entry->kind))
+		withdraw(m, mac, MAC_LOCAL);
 	mac->kind = entry->kind;
 	mac->port = entry->port;
 	mac->on_icl = entry->port && entry->icl != MAC_LOCAL;
@@ -110,11 +128,32 @@ void macs_fdb(struct macs *m, const struct fdb_entry *entry)
 	if (!m->dumped && is_ours(entry->kind))
 		adopt(m, mac, entry);
 
-	if (is_heard(entry))
+	if (is_local(entry->kind))
+		claim_if_answering(m, mac, entry);
+	else if (is_heard(entry))
 		claim_here(m, mac, entry);
 	else if (ends_claim(mac))
 		withdraw(m, mac, MAC_LOCAL);
 	mac_enqueue(m, mac, MAC_LOCAL);
+}
+
+static void mark_gateways(struct macs *m, bool gateway)
+{
+	for (size_t i = 0; i < m->n_gateways; i++) {
+		struct mac *mac = mac_find(m, m->gateways[i], true);
+
+		mac->gateway = gateway;
+		mac_enqueue(m, mac, MAC_LOCAL);
+	}
+}
+
+void macs_set_gateways(struct macs *m, u64 *keys, size_t count)
+{
+	mark_gateways(m, false);
+	free(m->gateways);
+	m->gateways = keys;
+	m->n_gateways = count;
+	mark_gateways(m, true);
 }
 
 void macs_dump_begin(struct macs *m)
@@ -243,8 +282,14 @@ static bool write_entry(struct macs *m, struct mac *mac)
 	enum fdb_kind kind;
 	int port;
 
-	if (is_untouchable(mac))
+	if (is_local(mac->kind))
+		claim_if_answering(m, mac, &(struct fdb_entry){ .port = mac->port });
+	if (is_untouchable(mac) || (mac->gateway && mac->kind == FDB_GATEWAY))
 		return false;
+	if (mac->gateway) {
+		m->ops->write(m->ctx, mac->key, 0, FDB_GATEWAY);
+		return true;
+	}
 	drop_dead(m, mac);
 	renew_if_heard_since(m, mac);
 	inherit_static(m, mac);

@@ -25,7 +25,8 @@ enum fdb_kind {
 	FDB_STICKY,	/* the operator's; no frame moves it */
 	FDB_EXTERNAL,	/* another program's: never touched */
 	FDB_OWN,	/* the bridge's address: never touched */
-	FDB_PRIVATE,	/* any other local one: never touched, and not synced */
+	FDB_GATEWAY,	/* ours, and local */
+	FDB_PRIVATE,	/* any other local one: never touched, and synced only for a gateway */
 };
 
 struct fdb_entry {
@@ -56,7 +57,7 @@ struct mac_ops {
 	bool (*is_dead)(void *ctx, u16 group);
 	/* As in struct fdb_entry, but of this moment. NEVER if the bridge lacks it. */
 	u64 (*age)(void *ctx, u64 key);
-	/* The result is to come back through macs_fdb(). */
+	/* Port 0 is the bridge itself. The result is to come back through macs_fdb(). */
 	void (*write)(void *ctx, u64 key, int port, enum fdb_kind kind);
 	/* Asks for a dump of the bridge, to find what a full table turned away. */
 	void (*dump)(void *ctx);
@@ -83,6 +84,9 @@ void macs_fdb(struct macs *m, const struct fdb_entry *entry);
  */
 void macs_dump_begin(struct macs *m);
 void macs_dump_end(struct macs *m, bool whole);
+
+/* All the addresses that devices above the bridge answer to. Takes over @keys. */
+void macs_set_gateways(struct macs *m, u64 *keys, size_t count);
 
 /* Writes again whatever the bridge has not taken. */
 void macs_retry(struct macs *m);

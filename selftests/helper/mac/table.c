@@ -29,6 +29,7 @@ void macs_free(struct macs *m)
 		evbuffer_free(m->queues[i]);
 	while ((mac = RB_ROOT(&m->tree)))
 		free(RB_REMOVE(mac_tree, &m->tree, mac));
+	free(m->gateways);
 	free(m);
 }
 
@@ -111,7 +112,7 @@ struct mac *mac_dequeue(struct macs *m, int icl)
 
 void mac_release(struct macs *m, struct mac *mac)
 {
-	if (mac->queued || mac->kind != FDB_ABSENT || mac_newest(mac, -1) >= 0)
+	if (mac->queued || mac->gateway || mac->kind != FDB_ABSENT || mac_newest(mac, -1) >= 0)
 		return;
 	RB_REMOVE(mac_tree, &m->tree, mac);
 	free(mac);

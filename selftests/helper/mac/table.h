@@ -43,6 +43,7 @@ struct mac {
 	u8 kind;
 	u8 queued;				/* a bit for each of macs.queues */
 	bool on_icl : 1;			/* @port is one */
+	bool gateway : 1;			/* in macs.gateways */
 	bool undumped : 1;
 };
 
@@ -75,6 +76,8 @@ struct macs {
 	u32 n_private;	/* each port has one in each VLAN, so they do not count */
 	bool dumped;
 	bool overflowed;	/* an address was turned away, and has not been asked for again */
+	u64 *gateways;
+	size_t n_gateways;
 	struct mac_peer peers[MAX_ICLS];
 	/* What to tell each peer; at MAC_LOCAL, what to write to the bridge. */
 	struct evbuffer *queues[MAX_ICLS + 1];

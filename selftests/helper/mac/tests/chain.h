@@ -16,7 +16,7 @@ constexpr int GROUP = 7;
 #define KEY(n)		MAC_KEY(10, 0x020000000000ULL + (n))
 
 /* ICL 0 leads to the PE before, and ICL 1 to the one after. */
-enum port { HOST = 1, BOND, LEFT, RIGHT };
+enum port { HOST = 1, BRIDGE, BOND, LEFT, RIGHT };
 
 static struct pe {
 	struct macs *macs;
@@ -70,7 +70,7 @@ static bool op_is_dead(void *pe, u16 group)
 static void op_write(void *pe, u64 key, int port, enum fdb_kind kind)
 {
 	((struct pe *)pe)->writes++;
-	set_entry(pe, key, port, kind);
+	set_entry(pe, key, port ?: BRIDGE, kind);
 }
 
 static void op_send(void *ctx, int icl, const void *msg, size_t len)

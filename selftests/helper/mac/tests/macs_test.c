@@ -247,6 +247,45 @@ static void a_turned_tree_voids_what_a_quiet_link_said(void **state)
 	assert_ports(0, HOST, 0, LEFT);
 }
 
+static void set_gateway(int index, bool present)
+{
+	u64 *keys = zalloc(sizeof(*keys));
+
+	*keys = KEY(0);
+	macs_set_gateways(pes[index].macs, keys, present);
+	settle();
+}
+
+static void a_gateway_is_local_wherever_it_answers(void **state)
+{
+	hear(0, 0, HOST);
+	set_gateway(0, true);
+	assert_ports(0, BRIDGE, LEFT, LEFT);
+	hear(2, 0, HOST);
+	settle();
+	assert_ports(0, BRIDGE, LEFT, LEFT);
+	set_gateway(2, true);
+	assert_ports(0, BRIDGE, RIGHT, BRIDGE);
+	set_gateway(0, false);
+	assert_ports(0, RIGHT, RIGHT, BRIDGE);
+	assert_int_equal(deletions(), 0);
+	set_gateway(2, false);
+	assert_ports(0, 0, 0, 0);
+	assert_int_equal(macs_count(pes[2].macs), 0);
+}
+
+static void a_local_entry_is_synced_only_while_it_answers(void **state)
+{
+	operator_sets(0, 0, BRIDGE, FDB_PRIVATE);
+	settle();
+	assert_ports(0, BRIDGE, 0, 0);
+	set_gateway(0, true);
+	assert_ports(0, BRIDGE, LEFT, LEFT);
+	set_gateway(0, false);
+	assert_ports(0, BRIDGE, 0, 0);
+	assert_int_equal(pes[0].writes, 0);
+}
+
 #define CLOCK "\0\0\0\0\0\0"
 #define PLACE "\0\0\0\0\0\0\0\0\0\0\1"
 #define REST PLACE "\0\0\0\0\0\0\11"
@@ -333,6 +372,8 @@ int main(void)
 		TEST(an_entry_on_an_icl_is_the_operators_business),
 		TEST(a_dead_group_takes_a_silent_peers_claims_with_it),
 		TEST(a_turned_tree_voids_what_a_quiet_link_said),
+		TEST(a_gateway_is_local_wherever_it_answers),
+		TEST(a_local_entry_is_synced_only_while_it_answers),
 		TEST(a_bad_message_changes_nothing),
 		TEST(the_table_has_a_limit),
 		TEST(what_was_turned_away_is_fetched_later),
