@@ -43,6 +43,7 @@ struct mclag_advert {
 	__be16 by_backup;
 	__be16 first_group;
 	__be16 last_group;
+	u8 instance;
 	u8 n_runs;
 	struct mclag_advert_run runs[MCLAG_ADVERT_RUNS];
 } __packed;

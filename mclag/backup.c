@@ -16,7 +16,7 @@
 #define DATAGRAM_HEADER		offsetof(struct mclag_datagram, advert)
 
 /* Datagrams that wait for a dead peer's ARP answer must leave room for the others'. */
-#define SEND_BUFFER		(MCLAG_MAX_PES * SZ_256K)
+#define SOCKET_BUFFER		(MCLAG_MAX_PES * SZ_256K)
 
 static void datagram_ready(struct sock *sk)
 {
@@ -32,7 +32,8 @@ static int open_socket(struct net *net, u16 port, struct socket **socket)
 	if (err)
 		return err;
 	sk = (*socket)->sk;
-	sk->sk_sndbuf = SEND_BUFFER;
+	sk->sk_sndbuf = SOCKET_BUFFER;
+	sk->sk_rcvbuf = SOCKET_BUFFER;
 	sk->sk_data_ready = datagram_ready;
 	ip_sock_set_pktinfo(sk);
 	ip_sock_set_tos(sk, IPTOS_PREC_INTERNETCONTROL);

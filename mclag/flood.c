@@ -21,42 +21,46 @@ static bool hears_already(const struct mclag_topology *t, u32 id, const struct m
 }
 
 /* Sends the advert in hand, which is of the PE in @slot and came in on @ifindex. */
-static void spread(struct mclag_node *node, unsigned int slot, int ifindex)
+static void spread(struct mclag_node *node, const struct mclag_instance *instance,
+		   unsigned int slot, int ifindex)
 {
-	const struct mclag_pe *origin = &node->topology.pes[slot];
+	const struct mclag_pe *origin = &instance->topology.pes[slot];
 	struct mclag_backup_peer *peer;
 	struct mclag_icl *icl;
 
 	rcu_read_lock();
 	mclag_for_each_icl(icl, node->mn)
 		if (READ_ONCE(icl->peer_id) && READ_ONCE(icl->alive) && icl->ifindex != ifindex &&
+		    READ_ONCE(icl->instance) == instance->number &&
 		    READ_ONCE(icl->heartbeat.peer.nonce) != origin->nonce)
 			mclag_beacon_send_advert(icl, &node->advert,
 						 mclag_advert_len(&node->advert));
 	rcu_read_unlock();
 
 	mclag_for_each_backup_peer(peer, &node->backup.config)
-		if (slot == MCLAG_SELF || !hears_already(&node->topology, peer->id, origin))
+		if (slot == MCLAG_SELF || !hears_already(&instance->topology, peer->id, origin))
 			mclag_backup_send(&node->backup, peer, &node->advert);
 }
 
-void mclag_flood_own(struct mclag_node *node)
+void mclag_flood_own(struct mclag_node *node, struct mclag_instance *instance)
 {
 	struct mclag_group *group;
 	unsigned long id = 0;
 
 	do {
-		mclag_advert_encode(&node->advert, &node->topology.pes[MCLAG_SELF],
-				    ++node->contacts[MCLAG_SELF].serial, id);
+		mclag_advert_encode(&node->advert, &instance->topology.pes[MCLAG_SELF],
+				    ++instance->contacts[MCLAG_SELF].serial, id);
+		node->advert.instance = instance->number;
 		rcu_read_lock();
 		xa_for_each_start(&node->mn->groups, id, group, id) {
 			u8 leg = group->legs[MCLAG_SELF] & ~MCLAG_LEG_KNOWN;
 
-			if (leg && !mclag_advert_add(&node->advert, id, leg))
+			if (leg && group->instance == instance->number &&
+			    !mclag_advert_add(&node->advert, id, leg))
 				break;
 		}
 		rcu_read_unlock();
-		spread(node, MCLAG_SELF, 0);
+		spread(node, instance, MCLAG_SELF, 0);
 	} while (group);
 }
 
@@ -66,9 +70,9 @@ static u32 lifetime(const struct mclag_topology *t, unsigned int slot)
 }
 
 /* A new PE takes a free slot, and what was known of its last owner's groups goes. */
-static int find_slot(struct mclag_node *node, u32 nonce)
+static int find_slot(struct mclag_node *node, struct mclag_instance *instance, u32 nonce)
 {
-	struct mclag_topology *t = &node->topology;
+	struct mclag_topology *t = &instance->topology;
 	struct mclag_group *group;
 	unsigned int slot;
 	unsigned long id;
@@ -80,12 +84,13 @@ static int find_slot(struct mclag_node *node, u32 nonce)
 	if (slot == MCLAG_SLOTS)
 		return -ENOSPC;
 
-	node->contacts[slot] = (struct mclag_contact){ .age = U32_MAX };
+	instance->contacts[slot] = (struct mclag_contact){ .age = U32_MAX };
 	t->pes[slot] = (struct mclag_pe){};
 	t->heard |= BIT(slot);
 	rcu_read_lock();
 	xa_for_each(&node->mn->groups, id, group)
-		group->legs[slot] = 0;
+		if (group->instance == instance->number)
+			group->legs[slot] = 0;
 	rcu_read_unlock();
 	return slot;
 }
@@ -103,6 +108,8 @@ static bool take_legs(struct mclag_node *node, unsigned int slot)
 			  ntohs(advert->last_group)) {
 		u8 leg = mclag_advert_leg(advert, &cursor, id) | MCLAG_LEG_KNOWN;
 
+		if (group->instance != advert->instance)
+			continue;
 		changed |= leg != group->legs[slot];
 		group->legs[slot] = leg;
 	}
@@ -115,19 +122,21 @@ static bool take_legs(struct mclag_node *node, unsigned int slot)
  */
 static bool take_advert(struct mclag_node *node, size_t len, int ifindex, u32 sender)
 {
-	struct mclag_topology *t = &node->topology;
+	struct mclag_instance *instance = mclag_instance_of(node, node->advert.instance);
 	u32 serial = ntohl(node->advert.serial);
 	struct mclag_contact *contact;
+	struct mclag_topology *t;
 	bool changed = false;
 	struct mclag_pe pe;
 	int slot;
 
-	if (!mclag_advert_decode(&pe, &node->advert, len))
+	if (!mclag_advert_decode(&pe, &node->advert, len) || !instance)
 		return false;
-	slot = find_slot(node, pe.nonce);
+	t = &instance->topology;
+	slot = find_slot(node, instance, pe.nonce);
 	if (slot <= MCLAG_SELF)
 		return false;
-	contact = &node->contacts[slot];
+	contact = &instance->contacts[slot];
 	if (sender == pe.id) {
 		contact->backup_age = 0;
 		changed = !__test_and_set_bit(slot, &t->by_backup);
@@ -140,7 +149,7 @@ static bool take_advert(struct mclag_node *node, size_t len, int ifindex, u32 se
 	changed |= memcmp(&t->pes[slot], &pe, sizeof(pe)) != 0;
 	t->pes[slot] = pe;
 	changed |= take_legs(node, slot);
-	spread(node, slot, ifindex);
+	spread(node, instance, slot, ifindex);
 	return changed;
 }
 
@@ -192,14 +201,14 @@ static bool grow_older(const struct mclag_topology *t, unsigned int slot, u32 *a
 }
 
 /* For each tick. */
-void mclag_flood_age(struct mclag_node *node)
+void mclag_flood_age(struct mclag_instance *instance)
 {
-	struct mclag_topology *t = &node->topology;
+	struct mclag_topology *t = &instance->topology;
 	unsigned long others = t->heard & ~BIT(MCLAG_SELF);
 	unsigned int slot;
 
 	mclag_for_each_slot(slot, others) {
-		struct mclag_contact *contact = &node->contacts[slot];
+		struct mclag_contact *contact = &instance->contacts[slot];
 
 		if (mclag_pe_heard_index(&t->pes[slot], t->pes[MCLAG_SELF].id) >= 0)
 			contact->deaf_for = 0;

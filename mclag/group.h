@@ -56,7 +56,8 @@ struct mclag_group_cpu {
  * @vlans: of the bond
  * @refuses: what the bridge does not give the bond; see port.h
  * @refused_vlans: what @vlan_watch has seen; changed atomically
- * @legs: by slot, what each PE says of it; node.c's and flood.c's, under the node's lock
+ * @instance: instance.c's, under the node's lock
+ * @legs: by slot, what each PE says of it; likewise, and flood.c's
  */
 struct mclag_group {
 	struct net_device *dev;
@@ -83,6 +84,7 @@ struct mclag_group {
 	struct mclag_vlans vlans;
 	u8 refuses;
 	DECLARE_BITMAP(refused_vlans, VLAN_N_VID);
+	u8 instance;
 	u8 legs[MCLAG_SLOTS];
 };
 

@@ -98,6 +98,7 @@ static void send_heartbeats(struct mclag_icl *icl)
 	if (atomic_read(&icl->mn->forwarding))
 		body.flags |= MCLAG_BEAT_FORWARDING;
 	body.heard = htonl(heard);
+	body.instance = READ_ONCE(icl->instance);
 	body.nonce = htonl(node ? node->nonce : 0);
 
 	rcu_read_lock();
@@ -201,6 +202,9 @@ bool mclag_heartbeat_receive(struct mclag_icl *icl, const struct sk_buff *skb)
 
 	if (skb_copy_bits(skb, 0, &body, sizeof(body)) || body.link >= MCLAG_MAX_LINKS)
 		return false;
+	WRITE_ONCE(heartbeat->miswired, body.instance != READ_ONCE(icl->instance));
+	if (READ_ONCE(heartbeat->miswired))
+		return true;
 
 	spin_lock(&icl->lock);
 	greet = heartbeat->interval && !hears(heartbeat);

@@ -17,6 +17,7 @@ struct mclag_icl;
  * @other_version: a beacon that is not in our format has come lately; likewise
  * @older: it had no mark, so its sender knows nothing of adverts; likewise
  * @other_version_age: ticks since; likewise
+ * @miswired: the last heartbeat was for another instance; likewise
  * @unheard: none has come since the ICL was new, or last lost carrier
  * @missed: ticks since a heartbeat came
  * @silent: ticks since any frame came
@@ -41,6 +42,7 @@ struct mclag_heartbeat {
 	bool other_version;
 	bool older;
 	u8 other_version_age;
+	bool miswired;
 	bool unheard;
 	u8 missed;
 	u8 silent;

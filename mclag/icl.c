@@ -44,6 +44,8 @@ void mclag_icl_configure(struct mclag_icl *icl, const struct mclag_icl_change *c
 		WRITE_ONCE(icl->encap, change->encap);
 	if (change->peer_id >= 0)
 		WRITE_ONCE(icl->peer_id, change->peer_id);
+	if (change->instance >= 0)
+		WRITE_ONCE(icl->instance, change->instance);
 	if (change->blocked >= 0)
 		WRITE_ONCE(icl->blocked, change->blocked || (icl->peer_id && !icl->alive));
 	if (change->heartbeat >= 0)
@@ -58,7 +60,7 @@ void mclag_icl_configure(struct mclag_icl *icl, const struct mclag_icl_change *c
 void mclag_icl_set_blocked(struct mclag_icl *icl, bool blocked)
 {
 	struct mclag_icl_change change = {
-		.encap = -1, .blocked = blocked, .peer_id = -1, .heartbeat = -1,
+		.encap = -1, .blocked = blocked, .peer_id = -1, .instance = -1, .heartbeat = -1,
 	};
 
 	mclag_icl_configure(icl, &change);

@@ -17,11 +17,12 @@
  * @blocked: the bridge's frames do not cross it
  * @alive: it has carrier, and heartbeats pass both ways if they are on
  * @peer_id: of the PE that it leads to, or 0; with one, it blocks itself when it fails
+ * @instance: see instance.h
  * @pinned: configured in its own right, so it stays without @paths
  * @paths: how many groups use it
  * @heartbeat: heartbeat.c's
  * @links: link.c's; empty unless @dev is a bond
- * @lock: guards writes to @encap to @peer_id, and @heartbeat; no lock nests inside it
+ * @lock: guards writes to @encap to @instance, and @heartbeat; no lock nests inside it
  * @counts: frames, by attribute from MCLAG_A_ICL_DROP_FORGED
  * @hooks: on @dev
  * @vlans: of @dev
@@ -36,6 +37,7 @@ struct mclag_icl {
 	bool blocked;
 	bool alive;
 	u32 peer_id;
+	u8 instance;
 	bool pinned;
 	unsigned int paths;
 	struct mclag_heartbeat heartbeat;
@@ -52,6 +54,7 @@ struct mclag_icl_change {
 	int encap;
 	int blocked;
 	s64 peer_id;
+	int instance;
 	int heartbeat;
 };
 

@@ -102,12 +102,13 @@ const struct nla_policy mclag_icl_get_nl_policy[MCLAG_A_ICL_IFINDEX + 1] = {
 };
 
 /* MCLAG_CMD_ICL_SET - do */
-const struct nla_policy mclag_icl_set_nl_policy[MCLAG_A_ICL_HEARTBEAT + 1] = {
+const struct nla_policy mclag_icl_set_nl_policy[MCLAG_A_ICL_INSTANCE + 1] = {
 	[MCLAG_A_ICL_IFINDEX] = { .type = NLA_U32, },
 	[MCLAG_A_ICL_ENCAP] = NLA_POLICY_MAX(NLA_U32, 1),
 	[MCLAG_A_ICL_BLOCKED] = NLA_POLICY_MAX(NLA_U32, 1),
 	[MCLAG_A_ICL_PEER] = { .type = NLA_U32, },
 	[MCLAG_A_ICL_HEARTBEAT] = NLA_POLICY_MAX(NLA_U32, MCLAG_MAX_HEARTBEAT),
+	[MCLAG_A_ICL_INSTANCE] = NLA_POLICY_MAX(NLA_U32, MCLAG_MAX_INSTANCE),
 };
 
 /* MCLAG_CMD_ICL_DEL - do */
@@ -116,11 +117,12 @@ const struct nla_policy mclag_icl_del_nl_policy[MCLAG_A_ICL_IFINDEX + 1] = {
 };
 
 /* MCLAG_CMD_NODE_GET - do */
-const struct nla_policy mclag_node_get_nl_policy[MCLAG_A_NODE_PAD + 1] = {
+const struct nla_policy mclag_node_get_nl_policy[MCLAG_A_NODE_INSTANCE + 1] = {
+	[MCLAG_A_NODE_INSTANCE] = NLA_POLICY_MAX(NLA_U32, MCLAG_MAX_INSTANCE),
 };
 
 /* MCLAG_CMD_NODE_SET - do */
-const struct nla_policy mclag_node_set_nl_policy[MCLAG_A_NODE_ADDRESS + 1] = {
+const struct nla_policy mclag_node_set_nl_policy[MCLAG_A_NODE_INSTANCES + 1] = {
 	[MCLAG_A_NODE_ID] = NLA_POLICY_MIN(NLA_U32, 1),
 	[MCLAG_A_NODE_PRIORITY] = { .type = NLA_U32, },
 	[MCLAG_A_NODE_HEARTBEAT] = NLA_POLICY_RANGE(NLA_U32, 1, MCLAG_MAX_HEARTBEAT),
@@ -131,6 +133,7 @@ const struct nla_policy mclag_node_set_nl_policy[MCLAG_A_NODE_ADDRESS + 1] = {
 	[MCLAG_A_NODE_UPLINK] = { .type = NLA_STRING, .len = 15, },
 	[MCLAG_A_NODE_BACKUP_VRF] = { .type = NLA_NUL_STRING, .len = 15, },
 	[MCLAG_A_NODE_ADDRESS] = { .type = NLA_BE32, },
+	[MCLAG_A_NODE_INSTANCES] = NLA_POLICY_RANGE(NLA_U32, 1, MCLAG_MAX_INSTANCES),
 };
 
 /* Ops table for mclag */
@@ -174,7 +177,7 @@ const struct genl_ops mclag_nl_ops[9] = {
 		.cmd		= MCLAG_CMD_ICL_SET,
 		.doit		= mclag_nl_icl_set_doit,
 		.policy		= mclag_icl_set_nl_policy,
-		.maxattr	= MCLAG_A_ICL_HEARTBEAT,
+		.maxattr	= MCLAG_A_ICL_INSTANCE,
 		.flags		= GENL_UNS_ADMIN_PERM,
 	},
 	{
@@ -188,13 +191,13 @@ const struct genl_ops mclag_nl_ops[9] = {
 		.cmd		= MCLAG_CMD_NODE_GET,
 		.doit		= mclag_nl_node_get_doit,
 		.policy		= mclag_node_get_nl_policy,
-		.maxattr	= MCLAG_A_NODE_PAD,
+		.maxattr	= MCLAG_A_NODE_INSTANCE,
 	},
 	{
 		.cmd		= MCLAG_CMD_NODE_SET,
 		.doit		= mclag_nl_node_set_doit,
 		.policy		= mclag_node_set_nl_policy,
-		.maxattr	= MCLAG_A_NODE_ADDRESS,
+		.maxattr	= MCLAG_A_NODE_INSTANCES,
 		.flags		= GENL_UNS_ADMIN_PERM,
 	},
 };

@@ -26,13 +26,13 @@ extern const struct nla_policy mclag_group_del_nl_policy[MCLAG_A_GROUP_ID + 1];
 
 extern const struct nla_policy mclag_icl_get_nl_policy[MCLAG_A_ICL_IFINDEX + 1];
 
-extern const struct nla_policy mclag_icl_set_nl_policy[MCLAG_A_ICL_HEARTBEAT + 1];
+extern const struct nla_policy mclag_icl_set_nl_policy[MCLAG_A_ICL_INSTANCE + 1];
 
 extern const struct nla_policy mclag_icl_del_nl_policy[MCLAG_A_ICL_IFINDEX + 1];
 
-extern const struct nla_policy mclag_node_get_nl_policy[MCLAG_A_NODE_PAD + 1];
+extern const struct nla_policy mclag_node_get_nl_policy[MCLAG_A_NODE_INSTANCE + 1];
 
-extern const struct nla_policy mclag_node_set_nl_policy[MCLAG_A_NODE_ADDRESS + 1];
+extern const struct nla_policy mclag_node_set_nl_policy[MCLAG_A_NODE_INSTANCES + 1];
 
 /* Ops table for mclag */
 extern const struct genl_ops mclag_nl_ops[9];

@@ -229,6 +229,7 @@ static struct mclag_icl_change parse_icl_change(struct nlattr **tb)
 		.encap = attr_or(tb[MCLAG_A_ICL_ENCAP], -1),
 		.blocked = attr_or(tb[MCLAG_A_ICL_BLOCKED], -1),
 		.peer_id = tb[MCLAG_A_ICL_PEER] ? (s64)nla_get_u32(tb[MCLAG_A_ICL_PEER]) : -1,
+		.instance = attr_or(tb[MCLAG_A_ICL_INSTANCE], -1),
 		.heartbeat = attr_or(tb[MCLAG_A_ICL_HEARTBEAT], -1),
 	};
 }
@@ -380,6 +381,7 @@ static int parse_node(struct genl_info *info, struct mclag_node_config *config)
 		return mclag_refuse(info->extack, -EINVAL, "heartbeat is needed");
 	config->backup.own_id = nla_get_u32(tb[MCLAG_A_NODE_ID]);
 	config->priority = attr_or(tb[MCLAG_A_NODE_PRIORITY], 0);
+	config->instances = attr_or(tb[MCLAG_A_NODE_INSTANCES], 1);
 	config->interval = nla_get_u32(tb[MCLAG_A_NODE_HEARTBEAT]);
 	if (tb[MCLAG_A_NODE_ADDRESS])
 		config->address = nla_get_in_addr(tb[MCLAG_A_NODE_ADDRESS]);

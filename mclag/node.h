@@ -3,23 +3,7 @@
 #define MCLAG_NODE_H
 
 #include "backup.h"
-
-/**
- * struct mclag_contact - how the PE in one slot has been heard; flood.c's
- * @serial: of its last advert, or of our own
- * @age: since then
- * @backup_age: since one came from it on the backup path
- * @deaf_for: for how long its adverts have not named us
- *
- * Times are milliseconds that only our ticks advance, so that a machine that stalls
- * does not blame the others.
- */
-struct mclag_contact {
-	u32 serial;
-	u32 age;
-	u32 backup_age;
-	u32 deaf_for;
-};
+#include "instance.h"
 
 /* By name, since devices come and go. The list ends with an empty one. */
 struct mclag_uplinks {
@@ -40,10 +24,10 @@ struct mclag_uplinks {
  * @lock: guards the rest, and each group's legs. It nests outside every spinlock,
  *	and RTNL is never taken under it.
  * @next_tick: in jiffies
- * @reported: a digest of what listeners were last told
+ * @interval: between ticks
  * @uplinks: looked at on every tick
- * @topology: the rules' inputs and results
- * @contacts: flood.c's
+ * @n_instances: in use; 0 until it is configured
+ * @instances: instance.c's
  * @advert: flood.c's; the one in hand
  * @backup: backup.c's
  */
@@ -60,10 +44,10 @@ struct mclag_node {
 
 	struct mutex lock;	/* see above */
 	unsigned long next_tick;
-	u32 reported;
+	u32 interval;
 	struct mclag_uplinks uplinks;
-	struct mclag_topology topology;
-	struct mclag_contact contacts[MCLAG_SLOTS];
+	unsigned int n_instances;
+	struct mclag_instance *instances[MCLAG_MAX_INSTANCES];
 	struct mclag_advert advert;
 	struct mclag_backup backup;
 };
@@ -73,10 +57,20 @@ struct mclag_node_config {
 	u32 priority;
 	u32 interval;
 	u32 lease;
+	u32 instances;
 	__be32 address;
 	struct mclag_uplinks uplinks;
 	struct mclag_backup_config backup;
 };
+
+static inline struct mclag_instance *mclag_instance_of(const struct mclag_node *node, u32 number)
+{
+	return number < node->n_instances ? node->instances[number] : NULL;
+}
+
+#define mclag_for_each_instance(instance, node)			\
+	for (instance = mclag_instance_of(node, 0); instance;	\
+	     instance = mclag_instance_of(node, instance->number + 1))
 
 /* NULL if there is none. Once made, it lasts as long as the namespace. */
 static inline struct mclag_node *mclag_node_of(const struct mclag_net *mn)

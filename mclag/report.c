@@ -185,6 +185,8 @@ static int put_icl_fault(struct sk_buff *skb, const struct mclag_icl *icl)
 		if (mclag_link_is_silent(link))
 			snprintf(why, sizeof(why), "link %s is silent", link->dev->name);
 	rcu_read_unlock();
+	if (READ_ONCE(icl->heartbeat.miswired))
+		strscpy(why, "the peer has it at another place in its icl list", sizeof(why));
 	if (READ_ONCE(icl->heartbeat.other_version))
 		strscpy(why, "the peer runs another version of the module", sizeof(why));
 	return *why ? nla_put_string(skb, MCLAG_A_ICL_FAULT, why) : 0;
@@ -203,6 +205,7 @@ static int fill_icl(struct sk_buff *skb, struct mclag_icl *icl, u32 portid, u32 
 		      nla_put_u32(skb, MCLAG_A_ICL_ENCAP, READ_ONCE(icl->encap)) ||
 		      nla_put_u32(skb, MCLAG_A_ICL_BLOCKED, READ_ONCE(icl->blocked)) ||
 		      nla_put_u32(skb, MCLAG_A_ICL_PEER, READ_ONCE(icl->peer_id)) ||
+		      nla_put_u32(skb, MCLAG_A_ICL_INSTANCE, READ_ONCE(icl->instance)) ||
 		      nla_put_u32(skb, MCLAG_A_ICL_HEARTBEAT, READ_ONCE(icl->heartbeat.interval)) ||
 		      nla_put_u32(skb, MCLAG_A_ICL_ALIVE, READ_ONCE(icl->alive)) ||
 		      nla_put_u32(skb, MCLAG_A_ICL_PEER_FLAGS,
@@ -227,17 +230,16 @@ static int put_peer(struct sk_buff *skb, u32 id, enum mclag_presence presence, u
 	return 0;
 }
 
-static int put_node(struct sk_buff *skb, struct mclag_node *node)
+static int put_node(struct sk_buff *skb, struct mclag_node *node,
+		    const struct mclag_instance *instance)
 {
-	const struct mclag_topology *t = &node->topology;
+	const struct mclag_topology *t = &instance->topology;
 	unsigned long sure = t->heard & ~t->unsure & ~BIT(MCLAG_SELF);
 	unsigned int slot, count;
 	u32 missing[MCLAG_MAX_PES];
 
 	lockdep_assert_held(&node->lock);
 
-	if (!t->pes[MCLAG_SELF].id)
-		return 0;
 	mclag_for_each_slot(slot, sure)
 		if (put_peer(skb, t->pes[slot].id,
 			     t->partition & BIT(slot) ? MCLAG_PRESENCE_JOINED :
@@ -248,6 +250,8 @@ static int put_node(struct sk_buff *skb, struct mclag_node *node)
 		if (put_peer(skb, missing[count], MCLAG_PRESENCE_MISSING, 0, false))
 			return -EMSGSIZE;
 	return nla_put_u32(skb, MCLAG_A_NODE_ID, t->pes[MCLAG_SELF].id) ||
+	       nla_put_u32(skb, MCLAG_A_NODE_INSTANCES, node->n_instances) ||
+	       nla_put_u32(skb, MCLAG_A_NODE_INSTANCE, instance->number) ||
 	       nla_put_u32(skb, MCLAG_A_NODE_DECIDED, t->decided) ||
 	       nla_put_u32(skb, MCLAG_A_NODE_WINS, t->ranking[0] == t->partition) ||
 	       nla_put_u32(skb, MCLAG_A_NODE_GUARDED, mclag_is_guarded(t)) ||
@@ -257,11 +261,12 @@ static int put_node(struct sk_buff *skb, struct mclag_node *node)
 				 MCLAG_A_NODE_PAD);
 }
 
-static int fill_node(struct sk_buff *skb, struct mclag_node *node, u32 portid, u32 seq, u8 cmd)
+static int fill_node(struct sk_buff *skb, struct mclag_node *node,
+		     const struct mclag_instance *instance, u32 portid, u32 seq, u8 cmd)
 {
 	void *header = genlmsg_put(skb, portid, seq, &mclag_family, 0, cmd);
 
-	return header ? finish(skb, header, node && put_node(skb, node)) : -EMSGSIZE;
+	return header ? finish(skb, header, instance && put_node(skb, node, instance)) : -EMSGSIZE;
 }
 
 static int reply(struct sk_buff *skb, struct genl_info *info, int err)
@@ -306,13 +311,16 @@ int mclag_nl_node_get_doit(struct sk_buff *request, struct genl_info *info)
 {
 	struct mclag_node *node = mclag_node_of(mclag_pernet(genl_info_net(info)));
 	struct sk_buff *skb = genlmsg_new(GENLMSG_DEFAULT_SIZE, GFP_KERNEL);
+	const struct nlattr *number = info->attrs[MCLAG_A_NODE_INSTANCE];
 	int err;
 
 	if (!skb)
 		return -ENOMEM;
 	if (node)
 		mutex_lock(&node->lock);
-	err = fill_node(skb, node, info->snd_portid, info->snd_seq, MCLAG_CMD_NODE_GET);
+	err = fill_node(skb, node,
+			node ? mclag_instance_of(node, number ? nla_get_u32(number) : 0) : NULL,
+			info->snd_portid, info->snd_seq, MCLAG_CMD_NODE_GET);
 	if (node)
 		mutex_unlock(&node->lock);
 	return reply(skb, info, err);
@@ -385,10 +393,10 @@ void mclag_icl_notify(struct mclag_icl *icl)
 		  skb ? fill_icl(skb, icl, 0, 0, 0, MCLAG_CMD_ICL_CHANGE_NTF) : -ENOMEM);
 }
 
-void mclag_node_notify(struct mclag_node *node)
+void mclag_node_notify(struct mclag_node *node, const struct mclag_instance *instance)
 {
 	struct sk_buff *skb = genlmsg_new(GENLMSG_DEFAULT_SIZE, GFP_KERNEL);
 
 	broadcast(node->mn->net, skb,
-		  skb ? fill_node(skb, node, 0, 0, MCLAG_CMD_NODE_CHANGE_NTF) : -ENOMEM);
+		  skb ? fill_node(skb, node, instance, 0, 0, MCLAG_CMD_NODE_CHANGE_NTF) : -ENOMEM);
 }

@@ -51,13 +51,32 @@ static enum mclag_traffic classify(struct mclag_group *group, struct net_device 
 	return MCLAG_TRAFFIC_FLOOD;
 }
 
+/* To the CE, and from an address of the PE's own. */
+static bool is_routed(struct mclag_group *group, struct net_device *bond, const struct sk_buff *skb)
+{
+	u16 tci = mclag_tci_sent(bond, &group->vlans, skb);
+	const u8 *source = skb_eth_hdr(skb)->h_source;
+	struct net_device *port = mclag_fdb_port(bond, source, tci);
+
+	return mclag_fdb_port(bond, skb->data, tci) == bond &&
+	       (!port || ether_addr_equal(source, port->dev_addr));
+}
+
 static bool horizon_passes(struct mclag_group *group, struct net_device *bond,
-			   const struct sk_buff *skb)
+			   struct sk_buff *skb)
 {
 	const struct mclag_icl *from = mclag_icl_find(group->mn, skb->skb_iif);
 
 	if (likely(!from))
 		return mclag_note_of(skb) != MCLAG_NOTE_FLOOD;
+
+	/* The ICL's hook takes plain unicast for a group before the bridge can. So this
+	 * was routed by a flowtable, which keeps skb_iif, and its journey starts here.
+	 */
+	if (mclag_icl_says(from, MCLAG_BEAT_TAKES_PLAIN) && is_routed(group, bond, skb)) {
+		skb->skb_iif = 0;
+		return true;
+	}
 	return READ_ONCE(from->encap) == MCLAG_ENCAP_NONE &&
 	       mclag_plain_wire_passes(classify(group, bond, skb),
 				       READ_ONCE(group->config.pass_floods));

@@ -84,6 +84,7 @@ struct mclag_beat_body {
 	__be16 interval;	/* as configured */
 	__be32 heard;		/* a bit for each of the receiver's links that is heard */
 	__be32 nonce;		/* see struct mclag_pe; 0 if the sender is no node */
+	u8 instance;		/* the ICL's */
 } __packed;
 
 #define MCLAG_LACP_SYNC		0x08

@@ -25,6 +25,14 @@ definitions:
     value: 4
   -
     type: const
+    name: max-instances
+    value: 64
+  -
+    type: const
+    name: max-instance
+    value: 63
+  -
+    type: const
     name: max-uplinks
     value: 16
   -
@@ -492,6 +500,10 @@ attribute-sets:
         type: binary
         sub-type: u32
         doc: As a group's.
+      - name: instance
+        type: u32
+        checks: {max: max-instance}
+        doc: Which of the node's bridges it serves. Both ends must agree.
   -
     name: node
     attributes:
@@ -556,6 +568,14 @@ attribute-sets:
         byte-order: big-endian
         display-hint: ipv4
         doc: The helper's. The device that has it keeps its carrier in a split.
+      - name: instances
+        type: u32
+        checks: {min: 1, max: max-instances}
+        doc: One for each bridge; 1 by default. Each has its own tree and splits.
+      - name: instance
+        type: u32
+        checks: {max: max-instance}
+        doc: The one that a view is of.
   -
     name: peer
     attributes:
@@ -647,7 +667,7 @@ operations:
         reply: &icl
           attributes: [ifindex, ifname, encap, blocked, peer, heartbeat, alive,
                        peer-flags, drop-forged, drop-unknown, drop-blocked,
-                       returned, fault, vlan-set]
+                       returned, fault, vlan-set, instance]
       dump:
         reply: *icl
     -
@@ -657,7 +677,7 @@ operations:
       flags: [uns-admin-perm]
       do:
         request:
-          attributes: [ifindex, encap, blocked, peer, heartbeat]
+          attributes: [ifindex, encap, blocked, peer, heartbeat, instance]
     -
       name: icl-del
       doc: Forget an ICL that no group uses.
@@ -677,10 +697,10 @@ operations:
       attribute-set: node
       do:
         request:
-          attributes: [pad]  # the generator needs one
+          attributes: [instance]
         reply:
           attributes: [id, peer, decided, wins, guarded, tree-turns,
-                       backup-ignored, backup-refused]
+                       backup-ignored, backup-refused, instances, instance]
     -
       name: node-set
       doc: |
@@ -691,7 +711,7 @@ operations:
       do:
         request:
           attributes: [id, priority, heartbeat, backup-port, backup-key, peer,
-                       lease, uplink, backup-vrf, address]
+                       lease, uplink, backup-vrf, address, instances]
     -
       name: node-change-ntf
       doc: The view changed.

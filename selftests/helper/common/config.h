@@ -36,7 +36,11 @@ struct peer_config {
 	u32 id;
 	struct in_addr address;		/* 0 if not adjacent */
 	struct in_addr backup_address;	/* 0 if none */
-	char icl[IFNAMSIZ];		/* empty if not adjacent */
+	union {
+		char icl[IFNAMSIZ];	/* the first; empty if not adjacent */
+		char icls[MAX_BRIDGES][IFNAMSIZ];
+	};
+	u32 n_icls;			/* one for each bridge */
 	u32 encap;			/* enum mclag_encap */
 };
 
@@ -85,6 +89,7 @@ struct config {
 
 	struct peer_config peers[MAX_PES - 1];
 	u32 n_peers;
+	u32 n_bridges;
 	struct group_config *groups;	/* sorted by id */
 	u32 n_groups;
 };

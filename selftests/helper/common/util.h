@@ -24,6 +24,7 @@ typedef uint64_t u64;
 
 constexpr int MAX_PES = MCLAG_MAX_PES;
 constexpr int MAX_ICLS = MCLAG_MAX_PATHS;
+constexpr int MAX_BRIDGES = MCLAG_MAX_INSTANCES;
 constexpr int MAX_MACS = 262144;
 constexpr int MAC_TEXT_SIZE = 18;
 

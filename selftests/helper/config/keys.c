@@ -157,18 +157,36 @@ static bool parse_device(struct loader *l, const struct key *key, const char *te
 	return copy_word(l, text, field, IFNAMSIZ, "\"'#;,/:") && use_once(l, "device %s", text);
 }
 
-static bool parse_uplinks(struct loader *l, const struct key *key, const char *text, void *field)
+static bool parse_devices(struct loader *l, const char *text, char (*names)[IFNAMSIZ], u32 *count,
+			  u32 most)
 {
 	char *rest = strdupa(text), *name;
-	struct config *config = l->config;
 
 	while ((name = strtok_r(rest, "," BLANKS, &rest))) {
-		if (config->n_uplinks == MCLAG_MAX_UPLINKS)
-			return fail(l, "at most %d are supported", MCLAG_MAX_UPLINKS);
-		if (!parse_device(l, key, name, config->uplinks[config->n_uplinks++]))
+		if (*count == most)
+			return fail(l, "at most %u are supported", most);
+		if (!parse_device(l, nullptr, name, names[(*count)++]))
 			return false;
 	}
-	return config->n_uplinks || fail(l, "no device is named");
+	return *count || fail(l, "no device is named");
+}
+
+static bool parse_uplinks(struct loader *l, const struct key *key, const char *text, void *field)
+{
+	return parse_devices(l, text, l->config->uplinks, &l->config->n_uplinks, MCLAG_MAX_UPLINKS);
+}
+
+static bool parse_icls(struct loader *l, const struct key *key, const char *text, void *field)
+{
+	struct peer_config *peer = l->object;
+	u32 *bridges = &l->config->n_bridges;
+
+	if (!parse_devices(l, text, peer->icls, &peer->n_icls, MAX_BRIDGES))
+		return false;
+	*bridges = *bridges ?: peer->n_icls;
+	return peer->n_icls == *bridges ||
+	       fail(l, "each peer needs one for each bridge: %u here, and %u before", peer->n_icls,
+		    *bridges);
 }
 
 /* For a value that can be judged only when the whole file has been read. */
@@ -213,7 +231,7 @@ static const struct key node_keys[] = {
 static const struct key peer_keys[] = {
 	{ "id", parse_pe_id, PEER(id), REQUIRED, 1, UINT32_MAX },
 	{ "address", parse_address, PEER(address) },
-	{ "icl", parse_device, PEER(icl) },
+	{ "icl", parse_icls },
 	{ "backup-address", parse_address, PEER(backup_address) },
 	{ "encap", parse_encap, PEER(encap) },
 	{}

@@ -8,7 +8,6 @@
 #define BOM	"\xEF\xBB\xBF"
 
 constexpr int LINE_SIZE = 4096;
-constexpr int SETTING_MAX = 197;
 
 struct use {
 	char what[64];
@@ -93,8 +92,6 @@ static bool read_setting(struct loader *l, char *text)
 {
 	char *value = text;
 
-	if (strlen(text) > SETTING_MAX)
-		return fail(l, "the setting is longer than %d characters", SETTING_MAX);
 	strsep(&value, "=:");
 	if (!value)
 		return fail(l, "expected 'key = value' or a [section]");
@@ -209,6 +206,7 @@ static bool load(struct loader *l)
 	l->line = 1;
 	if (!config->id)
 		return fail(l, "there is no [node] section");
+	config->n_bridges = config->n_bridges ?: 1;
 	if (!addresses_resolve(l))
 		return false;
 	l->line = l->plain_line;

@@ -85,6 +85,7 @@ const struct field icl_fields[] = {
 	{ "encap", MCLAG_A_ICL_ENCAP, FIELD_ENUM, FIELD_SETTABLE, encap_names },
 	{ "blocked", MCLAG_A_ICL_BLOCKED, FIELD_BOOL, FIELD_SETTABLE },
 	{ "peer", MCLAG_A_ICL_PEER, FIELD_UINT, FIELD_DETAIL },
+	{ "instance", MCLAG_A_ICL_INSTANCE, FIELD_UINT, FIELD_DETAIL },
 	{ "heartbeat", MCLAG_A_ICL_HEARTBEAT, FIELD_UINT, FIELD_SETTABLE },
 	FLAG("plain", MCLAG_A_ICL_PEER_FLAGS, MCLAG_BEAT_TAKES_PLAIN),
 	FLAG("peer_daemon_up", MCLAG_A_ICL_PEER_FLAGS, MCLAG_BEAT_DAEMON_UP),
@@ -105,6 +106,8 @@ static const struct field pe_fields[] = {
 
 const struct field node_fields[] = {
 	{ "id", MCLAG_A_NODE_ID, FIELD_UINT },
+	{ "instance", MCLAG_A_NODE_INSTANCE, FIELD_UINT },
+	{ "instances", MCLAG_A_NODE_INSTANCES, FIELD_UINT },
 	{ "decided", MCLAG_A_NODE_DECIDED, FIELD_BOOL },
 	{ "wins", MCLAG_A_NODE_WINS, FIELD_BOOL },
 	{ "guarded", MCLAG_A_NODE_GUARDED, FIELD_BOOL },

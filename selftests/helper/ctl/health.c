@@ -197,16 +197,16 @@ static void judge_absence(struct json_object *overview, u64 id, bool heard)
 		judge(overview, HEALTH_CRITICAL, "%s: off, or cut off with no backup path", name);
 }
 
-static void judge_presence(struct json_object *overview)
+static void judge_presence(struct json_object *overview, const struct json_object *instance)
 {
-	const struct json_object *seen = json_get(json_get(overview, "domain"), "pes");
+	const struct json_object *seen = json_get(instance, "pes");
 
 	json_for_each(pe, seen)
 		if (!has(pe, "presence", "joined"))
 			judge_absence(overview, json_uint(pe, "id"), has(pe, "presence", "split"));
 
 	/* Only mclagd knows of the PEs beyond those, from their records and from its config. */
-	if (!json_bool(json_get(overview, "domain"), "decided"))
+	if (!json_bool(instance, "decided"))
 		return;
 	json_for_each(pe, json_get(overview, "pes"))
 		if (has(pe, "presence", "unreachable") &&
@@ -215,6 +215,24 @@ static void judge_presence(struct json_object *overview)
 	json_for_each(peer, json_get(overview, "peers"))
 		if (!find_by_uint(seen, "id", json_uint(peer, "id")))
 			judge_absence(overview, json_uint(peer, "id"), false);
+}
+
+/* Where the other bridges reach that peer, its absence alone would not name the cause. */
+static void judge_one_bridge(struct json_object *overview, const struct json_object *instance)
+{
+	json_for_each(icl, json_get(overview, "icls")) {
+		const struct json_object *pe, *peer;
+
+		if (json_bool(icl, "alive") ||
+		    json_uint(icl, "instance") != json_uint(instance, "instance"))
+			continue;
+		pe = find_by_uint(json_get(instance, "pes"), "id", json_uint(icl, "peer"));
+		peer = find_by_uint(json_get(overview, "peers"), "id", json_uint(icl, "peer"));
+		if (pe && !has(pe, "presence", "joined") &&
+		    json_bool(json_get(peer, "icl"), "alive"))
+			judge(overview, HEALTH_CRITICAL, "ICL %s is down, so its bridge is split",
+			      json_str(icl, "ifname"));
+	}
 }
 
 static void judge_mismatch(struct json_object *overview, const struct json_object *mismatch)
@@ -240,7 +258,8 @@ static void judge_domain(struct json_object *overview)
 {
 	json_for_each(problem, json_get(overview, "problems"))
 		judge(overview, HEALTH_CRITICAL, "%s", json_object_get_string(problem));
-	judge_presence(overview);
+	json_for_each(instance, json_get(overview, "instances"))
+		judge_presence(overview, instance);
 	json_for_each(peer, json_get(overview, "peers")) {
 		judge_peer(peer);
 		if (health_of(peer))
@@ -269,7 +288,7 @@ static void judge_domain(struct json_object *overview)
 
 void overview_judge(struct json_object *overview)
 {
-	bool in_domain = json_get(json_get(overview, "domain"), "id");
+	bool in_domain = json_get(json_at(json_get(overview, "instances"), 0), "id");
 	bool daemon_up = json_bool(overview, "daemon");
 
 	json_set_str(overview, "health", "ok");
@@ -282,6 +301,8 @@ void overview_judge(struct json_object *overview)
 		if (json_get(icl, "fault"))
 			judge(overview, json_bool(icl, "alive") ? HEALTH_DEGRADED : HEALTH_CRITICAL,
 			      "ICL %s: %s", json_str(icl, "ifname"), json_str(icl, "fault"));
+	json_for_each(instance, json_get(overview, "instances"))
+		judge_one_bridge(overview, instance);
 	judge_domain(overview);
 
 	json_for_each(icl, json_get(overview, "icls"))

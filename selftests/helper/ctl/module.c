@@ -83,6 +83,18 @@ static struct json_object *icls_gather(u8 omit)
 	return gather(icl_fields, omit);
 }
 
+/* The module's view of the domain, for each bridge. */
+static struct json_object *instances_gather(void)
+{
+	struct gathering into = { json_object_new_array(), node_fields };
+
+	for (u32 i = 0; !i || i < json_uint(json_at(into.array, 0), "instances"); i++) {
+		mnl_attr_put_u32(begin(MCLAG_CMD_NODE_GET, 0), MCLAG_A_NODE_INSTANCE, i);
+		talk(append, &into);
+	}
+	return into.array;
+}
+
 struct json_object *overview_gather(u8 omit)
 {
 	struct json_object *overview = daemon_ask(daemon_open(REQUEST_STATUS));
@@ -91,10 +103,9 @@ struct json_object *overview_gather(u8 omit)
 	if (!daemon_up)
 		overview = json_object_new_object();
 	json_set_bool(overview, "daemon", daemon_up);
-	begin(MCLAG_CMD_NODE_GET, 0);
 	json_set_str(overview, "module_version", loaded_version());
-	json_set(overview, "domain", json_at(gather(node_fields, 0), 0));
-	json_set(overview, "icls", icls_gather(omit));
+	json_set(overview, "instances", instances_gather());
+	json_set(overview, "icls", icls_gather(daemon_up ? omit & FIELD_STAT : omit));
 	json_set(overview, "groups", module_groups(0, omit & FIELD_STAT));
 	if (daemon_up)
 		add_daemons_view(json_get(overview, "groups"), daemon_open(REQUEST_GROUPS));

@@ -36,8 +36,9 @@ static void print_peer(const struct json_object *peer)
 	printf("\nPeer %s (id %s)%s\n", json_str(peer, "name"), json_str(peer, "id"),
 	       json_bool(peer, "split") ? ", on the other side of a split" : "");
 	if (icl) {
-		table_row(&table, good_if(json_bool(icl, "alive")), "  ICL\t%s\t%s, encap %s%s",
+		table_row(&table, good_if(json_bool(icl, "alive")), "  ICL\t%s\t%s%s, encap %s%s",
 			  json_bool(icl, "alive") ? "up" : "down", json_str(icl, "ifname"),
+			  json_uint(icl, "bridges") > 1 ? " and more" : "",
 			  json_str(icl, "encap"), json_bool(icl, "blocked") ? ", blocked" : "");
 		table_row(&table, good_if(json_bool(session, "up")), "  Session\t%s\t%s, %s%s",
 			  json_bool(session, "up") ? "up" : "down", json_str(session, "address"),

@@ -15,6 +15,12 @@ static const char *name_for(const struct peer *peer)
 	return name;
 }
 
+/* Where the ICLs are VLAN devices, it is one more beside them. */
+static int lower_for(const struct device *icl)
+{
+	return icl->vid && icl->lower ? icl->lower : icl->ifindex;
+}
+
 /* Or sets it up, if it exists. */
 static int add_device(const char *name, int lower)
 {
@@ -64,7 +70,7 @@ const char *channel_open(const struct peer *peer, const struct device *icl)
 		return nullptr;
 	if (vlans_has(&peer->status.vlans, CHANNEL_VLAN))
 		return "ICCP needs VLAN 4094; take it off the ICL's bridge port, or set address";
-	ret = add_device(name, icl->ifindex) ?: add_address(name, peer);
+	ret = add_device(name, lower_for(icl)) ?: add_address(name, peer);
 	if (ret == -EEXIST)
 		return "VLAN 4094 of the ICL has a device already; delete it, or set address";
 	return ret ? route.error : nullptr;
@@ -77,9 +83,14 @@ bool channel_is_ours(const struct device *device)
 
 bool channel_is_unwanted(const struct device *device)
 {
-	for_each_icl(peer, domain)
+	if (!channel_is_ours(device))
+		return false;
+	for_each_icl(peer, domain) {
+		const struct device *icl = device_by_name(peer->config.icl);
+
 		if (domain->config.own_channel && !strcmp(device->name, name_for(peer)) &&
-		    device->lower == peer->dev.ifindex)
+		    (!icl || device->lower == lower_for(icl)))
 			return false;
-	return channel_is_ours(device);
+	}
+	return true;
 }

@@ -41,17 +41,48 @@ struct device {
 	bool is_bridge;
 	bool stp;
 	bool vlan_filtering;
+	u32 vlan_protocol;
 	u32 ageing_ms;
 	u32 options[BRIDGE_OPTIONS];
 
 	bool is_vxlan;
+	LIST_ENTRY(device) in_vxlans;
 	struct in6_addr source;	/* an IPv4 one is mapped */
 
 	bool is_port;		/* of a bridge */
+	bool disabled;
 	u32 port_flags;		/* in the order of port_flags[] */
 	bool learning;
 	bool multicast_router;
 	int backup_port;
+};
+
+/* One peer's ICL on one bridge. */
+struct icl {
+	u32 peer;		/* its id */
+	int ifindex;		/* 0 until the module has it */
+	u32 mtu;
+	bool mark_refused;	/* cleared to try again */
+	bool joined;		/* the module knows its peer, and may open it */
+	bool is_second;		/* to that peer on its bridge, so it stays blocked */
+	char error[TEXT_SIZE];
+	struct link_status status;
+};
+
+/* The bridge that has the n-th ICL of each peer. */
+struct bridge {
+	/* icls.c */
+	struct icl icls[MAX_ICLS];	/* by link */
+
+	/* bridges.c */
+	struct device dev;		/* a copy; its ifindex is 0 if there is none */
+	bool has_vxlan;
+	struct macs *macs;
+
+	/* fdb.c */
+	u32 mac_peers[MAX_ICLS];	/* whose claims @macs has, by id */
+	u32 synced;			/* links whose tables have come */
+	u64 dump_due;
 };
 
 /* main.c */
@@ -60,6 +91,15 @@ extern const char *config_path;
 extern char reload_error[256];
 void daemon_wake(void);
 void daemon_watch(struct nl *nl, event_callback_fn fn);
+
+/* bridges.c: those that a reload has dropped stay, with no ICL. */
+extern struct bridge bridges[MAX_BRIDGES];
+extern u32 n_bridges;
+struct bridge *bridge_by_index(int ifindex);
+void bridges_configure(void);
+void bridges_follow(void);
+
+#define for_each_bridge(b)	for (struct bridge *(b) = bridges; (b) < bridges + n_bridges; (b)++)
 
 /* channel.c */
 [[nodiscard]] const char *channel_open(const struct peer *peer, const struct device *icl);
@@ -73,19 +113,29 @@ void devices_retry(void);
 struct device *device_by_index(int ifindex);
 struct device *device_by_name(const char *name);
 int device_with_address(struct in_addr address, const char *lower);
-struct in6_addr device_vtep_of(int master);
+const struct device *device_vxlan_on(int master);
 void devices_delete_if(bool (*unwanted)(const struct device *device));
 void device_set_up(int ifindex, bool up);
 void device_set_slaves_up(int master, bool up);
+void device_disable_port(struct device *port, bool disabled);
 void device_prepare_port(struct device *port, bool learning, int backup_port);
 
 /* drain.c */
 void drain_restore(void);
 [[nodiscard]] const char *drain_request(bool drain, struct request_args args);
 
+/* entries.c */
+struct fdb_entry entry_read(struct bridge *b, const struct nlmsghdr *nlh,
+			    const struct nl_attrs *attrs);
+u64 entry_age(void *bridge, u64 key);
+void entry_write(void *bridge, u64 key, int port, enum fdb_kind kind);
+void entries_flush(void);
+
 /* fdb.c */
-extern struct macs *macs;
-void fdb_start(u32 own_id);
+extern const struct mac_ops fdb_ops;
+void fdb_start(void);
+void fdb_session_lost(int l);
+[[nodiscard]] bool fdb_receive(int l, struct reader msg);
 void fdb_request_dump(void);
 void fdb_request_retry(void);
 bool fdb_run(u64 now);
@@ -108,8 +158,7 @@ bool groups_pending(void);
 bool groups_sync(u64 deadline);
 
 /* icls.c */
-extern struct device bridge;	/* a copy; its ifindex is 0 if there is none */
-struct peer *icl_by_index(int ifindex);
+struct icl *icl_by_index(int ifindex);
 void icls_configure(void);
 void icls_join(void);
 void icls_device_changed(const struct device *device);
@@ -118,6 +167,12 @@ void icls_retry_marks(void);
 void icls_sync(void);
 void icls_read(void);
 void icls_delete_unused(void);
+
+/* loops.c */
+void loops_start(void);
+bool loops_is_probe(u64 key);
+void loops_suspect(int port, u64 key);
+u64 loops_run(u64 now);
 
 /* node.c */
 [[nodiscard]] bool node_configure(const struct config *config);
@@ -137,10 +192,16 @@ extern const struct iccp_ops peer_ops;
 
 /* report.c */
 void report(enum request request, struct request_args args, struct evbuffer *out);
-void report_macs(struct mac_info *last, struct evbuffer *out);
+struct mac_cursor {
+	u32 bridge;
+	struct mac_info last;
+};
+
+void report_macs(struct mac_cursor *cursor, struct evbuffer *out);
 
 /* server.c */
 void server_claim(void);
+const char *server_marker(const char *what);
 void server_start(struct event_base *base);
 void server_stop(void);
 

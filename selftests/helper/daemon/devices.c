@@ -30,6 +30,7 @@ struct nl route;
 static struct nl events;
 static struct index_tree devices;
 static struct name_tree names;
+static LIST_HEAD(, device) vxlans;
 static bool dump_due;
 
 struct device *device_by_index(int ifindex)
@@ -45,7 +46,7 @@ struct device *device_by_name(const char *name)
 	return RB_FIND(name_tree, &names, &key);
 }
 
-/* The device that has @address and is @lower or sits directly on it, or 0. */
+/* The device with @address that is @lower, sits directly on it or is a VLAN beside it; or 0. */
 int device_with_address(struct in_addr address, const char *lower)
 {
 	const struct device *base = device_by_name(lower);
@@ -64,7 +65,8 @@ int device_with_address(struct in_addr address, const char *lower)
 		if (((struct sockaddr_in *)&entry->ifr_addr)->sin_addr.s_addr != address.s_addr)
 			continue;
 		device = device_by_index((int)if_nametoindex(entry->ifr_name));
-		if (device && (device == base || device->lower == base->ifindex))
+		if (device && (device == base || device->lower == base->ifindex ||
+			       (base->vid && device->vid && device->lower == base->lower)))
 			found = device->ifindex;
 	}
 	free(list.ifc_req);
@@ -91,6 +93,8 @@ static void forget(struct device *device)
 {
 	unlist_name(device->name, device);
 	RB_REMOVE(index_tree, &devices, device);
+	if (device->is_vxlan)
+		LIST_REMOVE(device, in_vxlans);
 	announce(device);
 	free(device);
 }
@@ -103,6 +107,7 @@ static void read_port(struct device *device, const struct nlattr *nest)
 	device->port_flags = PORT_PRESENT;
 	for (size_t i = 0; i < ARRAY_SIZE(port_flags); i++)
 		device->port_flags |= nl_uint(port.at[port_flags[i].attr]) ? BIT(i) : 0;
+	device->disabled = nl_uint(port.at[IFLA_BRPORT_STATE]) == BR_STATE_DISABLED;
 	device->learning = nl_uint(port.at[IFLA_BRPORT_LEARNING]);
 	device->multicast_router = nl_uint(port.at[IFLA_BRPORT_MULTICAST_ROUTER]) ==
 		MDB_RTR_TYPE_PERM;
@@ -113,12 +118,13 @@ static void read_bridge(struct device *device, const struct nl_attrs *data)
 {
 	device->stp = nl_uint(data->at[IFLA_BR_STP_STATE]);
 	device->vlan_filtering = nl_uint(data->at[IFLA_BR_VLAN_FILTERING]);
+	device->vlan_protocol = ntohs(nl_uint(data->at[IFLA_BR_VLAN_PROTOCOL]));
 	device->ageing_ms = nl_uint(data->at[IFLA_BR_AGEING_TIME]) * MS_PER_CLOCK_T;
 	for (int i = 0; i < BRIDGE_OPTIONS; i++) {
 		u16 attr = bridge_options[i].attr;
 		u32 value = nl_uint(data->at[attr]);
 
-		device->options[i] = attr == IFLA_BR_VLAN_PROTOCOL ? ntohs(value) : value;
+		device->options[i] = attr == IFLA_BR_VLAN_PROTOCOL ? device->vlan_protocol : value;
 	}
 }
 
@@ -135,15 +141,14 @@ static void read_vxlan(struct device *device, const struct nl_attrs *data)
 	}
 }
 
-/* The source address of its first VXLAN port that has one. */
-struct in6_addr device_vtep_of(int master)
+const struct device *device_vxlan_on(int master)
 {
 	struct device *device;
 
-	RB_FOREACH(device, index_tree, &devices)
-		if (device->master == master && !IN6_IS_ADDR_UNSPECIFIED(&device->source))
-			return device->source;
-	return in6addr_any;
+	for (device = LIST_FIRST(&vxlans); device; device = LIST_NEXT(device, in_vxlans))
+		if (device->master == master)
+			return device;
+	return nullptr;
 }
 
 static bool stacks(const char *kind)
@@ -182,7 +187,10 @@ static void read_link(struct device *device, const struct ifinfomsg *header,
 	device->is_bridge = !strcmp(nl_str(info.at[IFLA_INFO_KIND]), "bridge");
 	if (device->is_bridge)
 		read_bridge(device, &data);
-	device->is_vxlan = !strcmp(nl_str(info.at[IFLA_INFO_KIND]), "vxlan");
+	if (!device->is_vxlan && !strcmp(nl_str(info.at[IFLA_INFO_KIND]), "vxlan")) {
+		device->is_vxlan = true;
+		LIST_INSERT_HEAD(&vxlans, device, in_vxlans);
+	}
 	if (device->is_vxlan)
 		read_vxlan(device, &data);
 	device->is_port = !strcmp(nl_str(info.at[IFLA_INFO_SLAVE_KIND]), "bridge");
@@ -369,4 +377,22 @@ void device_prepare_port(struct device *port, bool learning, int backup_port)
 	port->multicast_router = true;
 	port->learning &= learning;
 	port->backup_port = backup_port;
+}
+
+/* With STP off, the bridge keeps no other state for long. It undoes this one with carrier. */
+void device_disable_port(struct device *port, bool disabled)
+{
+	struct ifinfomsg header = { .ifi_family = AF_BRIDGE, .ifi_index = port->ifindex };
+	struct nlmsghdr *nlh;
+	struct nlattr *nest;
+
+	if (!port->is_port || !port->running || port->disabled == disabled)
+		return;
+	nlh = begin_change(header);
+	nest = mnl_attr_nest_start(nlh, IFLA_PROTINFO);
+	mnl_attr_put_u8(nlh, IFLA_BRPORT_STATE, disabled ? BR_STATE_DISABLED : BR_STATE_FORWARDING);
+	mnl_attr_put(nlh, IFLA_BRPORT_FLUSH, 0, "");
+	mnl_attr_nest_end(nlh, nest);
+	finish_change(port->ifindex);
+	port->disabled = disabled;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Finds the MAC addresses that this PE's stack answers to above the bridge.
+/* Finds the MAC addresses that this PE's stack answers to above the bridges.
  *
  * The bridge knows only its own. It floods a frame for any other, and each PE
  * that has the address would route its copy.
@@ -15,28 +15,27 @@ constexpr int EVENTS_PER_TURN = 512;
 constexpr int RETRY_MS = 100;
 
 struct scan {
-	struct evbuffer *keys;
-	u16 pvid;		/* the bridge's own */
+	struct evbuffer *keys[MAX_BRIDGES];
+	u16 pvids[MAX_BRIDGES];	/* the bridges' own */
 	int link_local_of;	/* the last device that showed such an address */
 };
 
 static struct nl events;
-static int scanned_bridge;
+static int scanned[MAX_BRIDGES];	/* ifindexes */
 static bool scan_due;
 static u64 rest_until;
 
-/* The VLAN in which @device's frames reach the bridge, 0 if untagged, or -1 if they do not. */
-static int vlan_above_bridge(const struct device *device)
+/* The bridge that @device's frames reach, if any, and in which VLAN; 0 is untagged. */
+static struct bridge *bridge_below(const struct device *device, u16 *vid)
 {
-	int vid = 0;
-
+	*vid = 0;
 	for (int depth = 0; device && device->is_stacked && depth < MAX_DEPTH; depth++) {
-		vid = device->vid ?: vid;
-		if (device->lower && device->lower == bridge.ifindex)
-			return vid;
+		*vid = device->vid ?: *vid;
+		if (bridge_by_index(device->lower))
+			return bridge_by_index(device->lower);
 		device = device_by_index(device->lower);
 	}
-	return -1;
+	return nullptr;
 }
 
 /* A VRRP backup keeps its device up, and for IPv6 keeps one link-local address on it. */
@@ -57,25 +56,26 @@ static void take_address(const struct nlmsghdr *nlh, void *ctx)
 {
 	const struct ifaddrmsg *address = mnl_nlmsg_get_payload(nlh);
 	const struct device *device = device_by_index((int)address->ifa_index);
-	int vid = vlan_above_bridge(device);
 	struct scan *scan = ctx;
+	const struct bridge *b;
 	u64 key;
+	u16 vid;
 
-	if (vid < 0 || !device->running || !memcmp(device->address, bridge.address, ETH_ALEN) ||
+	b = bridge_below(device, &vid);
+	if (!b || !device->running || !memcmp(device->address, b->dev.address, ETH_ALEN) ||
 	    is_vrrp_source(scan, device, address))
 		return;
-	vid = bridge.vlan_filtering ? vid ?: scan->pvid : 0;
-	if (bridge.vlan_filtering && !vid)
+	vid = b->dev.vlan_filtering ? vid ?: scan->pvids[b - bridges] : 0;
+	if (b->dev.vlan_filtering && !vid)
 		return;
 	key = MAC_KEY(vid, get_uint(&READER(device->address, ETH_ALEN), ETH_ALEN));
-	if (evbuffer_add(scan->keys, &key, sizeof(key)))
+	if (evbuffer_add(scan->keys[b - bridges], &key, sizeof(key)))
 		must(nullptr);
 }
 
-static void take_vlans(const struct nlmsghdr *nlh, void *ctx)
+static void take_vlans(const struct nlmsghdr *nlh, void *pvid)
 {
 	const struct nlattr *attr;
-	struct scan *scan = ctx;
 
 	mnl_attr_for_each(attr, nlh, sizeof(struct br_vlan_msg)) {
 		const struct bridge_vlan_info *info;
@@ -86,42 +86,51 @@ static void take_vlans(const struct nlmsghdr *nlh, void *ctx)
 			continue;
 		info = mnl_attr_get_payload(entry.at[BRIDGE_VLANDB_ENTRY_INFO]);
 		if (info->flags & BRIDGE_VLAN_INFO_PVID)
-			scan->pvid = info->vid;
+			*(u16 *)pvid = info->vid;
 	}
 }
 
 [[nodiscard]] static bool run_scan(struct scan *scan)
 {
-	if (bridge.vlan_filtering) {
-		struct br_vlan_msg header = { .family = AF_BRIDGE, .ifindex = bridge.ifindex };
+	for_each_bridge(b) {
+		struct br_vlan_msg header = { .family = AF_BRIDGE, .ifindex = b->dev.ifindex };
 		struct nlmsghdr *nlh = nl_begin(&route, RTM_GETVLAN, NLM_F_DUMP, sizeof(header));
 
 		memcpy(mnl_nlmsg_get_payload(nlh), &header, sizeof(header));
-		if (nl_talk(&route, take_vlans, scan))
+		if (b->dev.vlan_filtering && nl_talk(&route, take_vlans, &scan->pvids[b - bridges]))
 			return false;
 	}
 	nl_begin(&route, RTM_GETADDR, NLM_F_DUMP, sizeof(struct ifaddrmsg));
 	return !nl_talk(&route, take_address, scan);
 }
 
+static void hand_over(struct macs *macs, struct evbuffer *found)
+{
+	size_t size = evbuffer_get_length(found);
+	u64 *keys = zalloc(size + 1);
+
+	evbuffer_remove(found, keys, size);
+	macs_set_gateways(macs, keys, size / sizeof(*keys));
+}
+
 void gateways_run(u64 now)
 {
 	struct scan scan = {};
-	size_t size;
-	u64 *keys;
 
-	if ((!scan_due && scanned_bridge == bridge.ifindex) || now < rest_until)
+	for_each_bridge(b)
+		scan_due |= scanned[b - bridges] != b->dev.ifindex;
+	if (!scan_due || now < rest_until)
 		return;
-	scan.keys = must(evbuffer_new());
-	scanned_bridge = bridge.ifindex;
-	scan_due = !run_scan(&scan);
-	if (!scan_due) {
-		size = evbuffer_get_length(scan.keys);
-		keys = zalloc(size + 1);
-		evbuffer_remove(scan.keys, keys, size);
-		macs_set_gateways(macs, keys, size / sizeof(*keys));
+	for_each_bridge(b) {
+		scan.keys[b - bridges] = must(evbuffer_new());
+		scanned[b - bridges] = b->dev.ifindex;
 	}
-	evbuffer_free(scan.keys);
+	scan_due = !run_scan(&scan);
+	for_each_bridge(b) {
+		if (!scan_due)
+			hand_over(b->macs, scan.keys[b - bridges]);
+		evbuffer_free(scan.keys[b - bridges]);
+	}
 	rest_until = now + (scan_due ? RETRY_MS : REST_FACTOR * (now_ms() - now));
 }
 
@@ -134,11 +143,12 @@ static void on_change(const struct nlmsghdr *nlh, void *ctx)
 {
 	const struct ifaddrmsg *address = mnl_nlmsg_get_payload(nlh);
 	const struct br_vlan_msg *vlan = mnl_nlmsg_get_payload(nlh);
+	u16 vid;
 
 	if (nlh->nlmsg_type == RTM_NEWVLAN || nlh->nlmsg_type == RTM_DELVLAN)
-		scan_due |= (int)vlan->ifindex == bridge.ifindex;
+		scan_due |= bridge_by_index((int)vlan->ifindex) != nullptr;
 	else
-		scan_due |= vlan_above_bridge(device_by_index((int)address->ifa_index)) >= 0;
+		scan_due |= bridge_below(device_by_index((int)address->ifa_index), &vid) != nullptr;
 }
 
 static void on_events(evutil_socket_t fd, short what, void *ctx)

@@ -80,7 +80,17 @@ void groups_index_bonds(void)
 
 static int path_ifindex(const struct group *g, u32 i)
 {
-	return peer_find(domain, g->config.path[i])->dev.ifindex;
+	return bridges[g->bridge].icls[link_find(domain, g->config.path[i])].ifindex;
+}
+
+/* A bond that is on none of our bridges stays with the ICLs that it had. */
+static void place(struct group *g, const struct device *bond)
+{
+	const struct bridge *b = bond ? bridge_by_index(bond->master) : nullptr;
+	u32 number = b ? b - bridges : g->bridge;
+
+	domain_group_port(domain, g->id, number < domain->config.n_bridges ? number : 0,
+			  bond && bond->is_port ? bond->port_flags : 0);
 }
 
 /* The primary ICL, where the bridge sends a bond's known unicast when it is down. */
@@ -99,12 +109,14 @@ void groups_device_changed(const struct device *device)
 {
 	const struct device *master = device_by_index(device->master);
 	struct group key, *g;
+	u32 before;
 
 	memcpy(key.config.bond, device->name, IFNAMSIZ);
 	g = RB_FIND(bond_tree, &by_bond, &key);
+	before = g ? g->bridge : 0;
 	if (g)
-		domain_port_flags(domain, g->id, device->is_port ? device->port_flags : 0);
-	if (g && g->dev.bond != device->ifindex)
+		place(g, device);
+	if (g && (g->dev.bond != device->ifindex || g->bridge != before))
 		group_enqueue(g);
 	if (g && device->is_port &&
 	    (!device->multicast_router || device->backup_port != backup_port(g, device)))
@@ -205,13 +217,13 @@ static int request_deletion(struct group *g)
  */
 static void fence(const struct group *g, const struct device *bond, bool refused)
 {
-	char path[sizeof(struct sockaddr_un) + 16];
-	struct sockaddr_un socket;
+	const char *path;
+	char name[16];
 
 	if (!bond->is_static_bond)
 		return;
-	control_address(&socket);
-	snprintf(path, sizeof(path), "%s.%d", socket.sun_path, bond->ifindex);
+	snprintf(name, sizeof(name), "%d", bond->ifindex);
+	path = server_marker(name);
 	if (refused && !g->dev.bond) {
 		mknod(path, S_IFREG, 0);
 		device_set_slaves_up(bond->ifindex, false);
@@ -228,12 +240,12 @@ static void sync_group(struct group *g)
 
 	if (bond && g->dev.bond && g->dev.bond != bond->ifindex)
 		request_deletion(g);
+	place(g, bond);
 	ret = request_config(g, bond);
 	note_error(g->dev.error, "group", g->id, ret ? module.nl.error : "");
 	g->dev.created = !ret || ret == -EEXIST || (g->dev.created && ret != -ENOENT);
 	if (!bond)
 		return;
-	domain_port_flags(domain, g->id, bond->is_port ? bond->port_flags : 0);
 	fence(g, bond, ret);
 	if (ret)
 		return;

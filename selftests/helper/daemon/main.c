@@ -52,13 +52,16 @@ static void tell_systemd(const char *state)
 static void on_turn(evutil_socket_t fd, short what, void *ctx)
 {
 	struct timeval delay;
-	u64 next, now;
+	u64 next, domain_next, now;
 	bool more;
 
 	evtimer_del(turn);
 	icls_sync();
 	more = groups_sync(now_ms() + SLICE_MS);
-	next = domain_run(domain, now_ms());
+	icls_join();
+	next = loops_run(now_ms());
+	domain_next = domain_run(domain, now_ms());
+	next = MIN(next, domain_next);
 	gateways_run(now_ms());
 	more |= fdb_run(now_ms());
 	log_flush();
@@ -89,6 +92,7 @@ static void apply_config(const struct config *config)
 	domain_configure(domain, config);
 	node_check_routing();
 	groups_index_bonds();
+	bridges_configure();
 	icls_configure();
 	icls_sync();
 	observe_groups();
@@ -153,13 +157,13 @@ static void start(const struct config *config)
 	if (!node_configure(config))
 		errx(EXIT_FAILURE, "%s", module.nl.error);
 	devices_start();
-	fdb_start(config->id);
+	fdb_start();
 	gateways_start();
 	server_start(base);
 
 	apply_config(config);
 	groups_sync(NEVER);
-	icls_join();
+	loops_start();
 	drain_restore();
 	observe_groups();
 	on_turn(-1, 0, nullptr);

@@ -29,6 +29,7 @@ bool node_configure(const struct config *config)
 	mnl_attr_put_u32(nlh, MCLAG_A_NODE_ID, config->id);
 	mnl_attr_put_u32(nlh, MCLAG_A_NODE_PRIORITY, config->priority);
 	mnl_attr_put_u32(nlh, MCLAG_A_NODE_HEARTBEAT, config->heartbeat);
+	mnl_attr_put_u32(nlh, MCLAG_A_NODE_INSTANCES, config->n_bridges);
 	mnl_attr_put_u32(nlh, MCLAG_A_NODE_LEASE, LEASE_MS);
 	mnl_attr_put_u16(nlh, MCLAG_A_NODE_BACKUP_PORT, config->backup_port);
 	mnl_attr_put_u32(nlh, MCLAG_A_NODE_ADDRESS, config->address.s_addr);
@@ -86,41 +87,58 @@ void node_check_routing(void)
 	domain_routes(domain, routes);
 }
 
-static void take_node(const struct nlmsghdr *nlh, void *ctx)
+/* A PE counts as joined if it is on any bridge. A split of one shows in its groups. */
+static void add_sighting(struct view *view, const struct nl_attrs *attrs)
+{
+	struct sighting seen = {
+		.id = nl_uint(attrs->at[MCLAG_A_PEER_ID]),
+		.presence = nl_uint(attrs->at[MCLAG_A_PEER_PRESENCE]),
+		.daemon_up = nl_uint(attrs->at[MCLAG_A_PEER_DAEMON_UP]),
+		.backup_alive = nl_uint(attrs->at[MCLAG_A_PEER_BACKUP_ALIVE]),
+		.drained = nl_uint(attrs->at[MCLAG_A_PEER_DRAINED]),
+	};
+	u32 i = 0;
+
+	while (i < view->n_pes && view->pes[i].id != seen.id)
+		i++;
+	if (i == ARRAY_SIZE(view->pes))
+		return;
+	if (i == view->n_pes || seen.presence < view->pes[i].presence)
+		view->pes[i] = seen;
+	view->n_pes = MAX(view->n_pes, i + 1);
+}
+
+static void take_instance(const struct nlmsghdr *nlh, void *ctx)
 {
 	const struct nlattr *attr;
+	struct view *view = ctx;
 	struct nl_attrs attrs;
-	struct view view;
 
 	nl_parse(nlh, GENL_HDRLEN, &attrs);
-	view = (struct view){
-		.decided = nl_uint(attrs.at[MCLAG_A_NODE_DECIDED]),
-		.wins = nl_uint(attrs.at[MCLAG_A_NODE_WINS]),
-		.guarded = nl_uint(attrs.at[MCLAG_A_NODE_GUARDED]),
-		.tree_turns = nl_uint(attrs.at[MCLAG_A_NODE_TREE_TURNS]),
-		.backup_ignored = nl_uint(attrs.at[MCLAG_A_NODE_BACKUP_IGNORED]),
-		.backup_refused = nl_uint(attrs.at[MCLAG_A_NODE_BACKUP_REFUSED]),
-	};
+	view->decided &= nl_uint(attrs.at[MCLAG_A_NODE_DECIDED]);
+	view->wins &= nl_uint(attrs.at[MCLAG_A_NODE_WINS]);
+	view->guarded &= nl_uint(attrs.at[MCLAG_A_NODE_GUARDED]);
+	view->tree_turns += nl_uint(attrs.at[MCLAG_A_NODE_TREE_TURNS]);
+	view->backup_ignored = nl_uint(attrs.at[MCLAG_A_NODE_BACKUP_IGNORED]);
+	view->backup_refused = nl_uint(attrs.at[MCLAG_A_NODE_BACKUP_REFUSED]);
 	mnl_attr_for_each(attr, nlh, GENL_HDRLEN) {
-		if (mnl_attr_get_type(attr) != MCLAG_A_NODE_PEER ||
-		    view.n_pes == ARRAY_SIZE(view.pes))
+		if (mnl_attr_get_type(attr) != MCLAG_A_NODE_PEER)
 			continue;
 		nl_parse_nested(attr, &attrs);
-		view.pes[view.n_pes++] = (struct sighting){
-			.id = nl_uint(attrs.at[MCLAG_A_PEER_ID]),
-			.presence = nl_uint(attrs.at[MCLAG_A_PEER_PRESENCE]),
-			.daemon_up = nl_uint(attrs.at[MCLAG_A_PEER_DAEMON_UP]),
-			.backup_alive = nl_uint(attrs.at[MCLAG_A_PEER_BACKUP_ALIVE]),
-			.drained = nl_uint(attrs.at[MCLAG_A_PEER_DRAINED]),
-		};
+		add_sighting(view, &attrs);
 	}
-	domain_view(domain, &view);
-	daemon_wake();
 }
 
 void node_read(void)
 {
-	family_begin(&module, MCLAG_CMD_NODE_GET, 0);
-	if (nl_talk(&module.nl, take_node, nullptr))
-		log_limited("the module: %s", module.nl.error);
+	struct view view = { .decided = true, .wins = true, .guarded = true };
+
+	for (u32 i = 0; i < domain->config.n_bridges; i++) {
+		mnl_attr_put_u32(family_begin(&module, MCLAG_CMD_NODE_GET, 0),
+				 MCLAG_A_NODE_INSTANCE, i);
+		if (nl_talk(&module.nl, take_instance, &view))
+			return log_limited("the module: %s", module.nl.error);
+	}
+	domain_view(domain, &view);
+	daemon_wake();
 }

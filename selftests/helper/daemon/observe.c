@@ -63,12 +63,12 @@ static bool read_member(struct group *g, struct group_status *status, const stru
 static void read_path(const struct group *g, struct group_status *status,
 		      const struct nl_attrs *path)
 {
-	const struct peer *peer = icl_by_index((int)nl_uint(path->at[MCLAG_A_PATH_IFINDEX]));
+	const struct icl *icl = icl_by_index((int)nl_uint(path->at[MCLAG_A_PATH_IFINDEX]));
 
-	if (peer && nl_uint(path->at[MCLAG_A_PATH_SELECTED]))
-		status->selected_peer = peer->config.id;
-	for (u32 i = 0; peer && i < g->config.n_paths; i++)
-		if (g->config.path[i] == peer->config.id)
+	if (icl && nl_uint(path->at[MCLAG_A_PATH_SELECTED]))
+		status->selected_peer = icl->peer;
+	for (u32 i = 0; icl && i < g->config.n_paths; i++)
+		if (g->config.path[i] == icl->peer)
 			status->settings.reach[i] = nl_uint(path->at[MCLAG_A_PATH_REACH]);
 }
 

@@ -12,7 +12,7 @@ static void on_session(void *ctx, u32 id, bool up)
 
 	/* Now, because a new session may be up before the next turn. */
 	if (!up)
-		macs_link(macs, l, MAC_LINK_QUIET, 0);
+		fdb_session_lost(l);
 	daemon_wake();
 }
 
@@ -20,7 +20,7 @@ static bool on_message(void *ctx, u32 id, enum msg_kind kind, struct reader msg)
 {
 	daemon_wake();
 	if (kind == MSG_MAC)
-		return macs_receive(macs, link_find(domain, id), msg);
+		return fdb_receive(link_find(domain, id), msg);
 	return domain_receive(domain, id, kind, msg, now_ms());
 }
 

@@ -52,14 +52,16 @@ static struct json_object *list_problems(void)
 {
 	struct json_object *list = json_object_new_array();
 
-	for_each_icl(peer, domain)
-		add_problem(list, "ICL to PE", peer->config.id, peer->dev.error);
+	for_each_bridge(b)
+		for (int l = 0; l < MAX_ICLS; l++)
+			add_problem(list, "ICL to PE", b->icls[l].peer, b->icls[l].error);
 	for_each_group(g, domain)
 		if (g->configured)
 			add_problem(list, "group", g->id, g->dev.error);
-	if (macs_overflowed(macs))
-		add_problem(list, "MAC sync is at its limit of", MAX_MACS,
-			    "new addresses are flooded");
+	for_each_bridge(b)
+		if (macs_overflowed(b->macs))
+			add_problem(list, "MAC sync is at its limit of", MAX_MACS,
+				    "new addresses are flooded");
 	return list;
 }
 
@@ -143,6 +145,7 @@ static void set_peer(struct json_object *object, const struct peer *peer)
 	if (*peer->config.icl) {
 		part = json_set_object(object, "icl");
 		json_set_str(part, "ifname", peer->config.icl);
+		json_set_uint(part, "bridges", peer->config.n_icls);
 		json_set_bool(part, "alive", peer->status.alive);
 		json_set_str(part, "encap", name_of(encap_names, peer->status.encap));
 		json_set_bool(part, "blocked", peer->status.blocked);
@@ -194,6 +197,7 @@ static void report_status(struct evbuffer *out)
 {
 	struct json_object *line = json_object_new_object(), *part;
 	const struct config *config = &domain->config;
+	u64 n_macs = 0;
 
 	/* Its counter and its view of the backup paths change with no event. */
 	node_read();
@@ -230,7 +234,9 @@ static void report_status(struct evbuffer *out)
 	json_set_str(line, "reload_error", reload_error);
 	json_set_bool(line, "split", view_is_split(&domain->view));
 	json_set_bool(line, "no_backup", !domain->view.guarded);
-	json_set_uint(line, "macs", macs_count(macs));
+	for_each_bridge(b)
+		n_macs += macs_count(b->macs);
+	json_set_uint(line, "macs", n_macs);
 	json_set_uint(line, "refused", iccp_refused(domain->iccp) + domain->view.backup_refused);
 	emit(out, line);
 }
@@ -298,10 +304,20 @@ static void report_setting(void *out, const struct mismatch *row)
 	emit(out, line);
 }
 
-/* The next slice. All at once would take seconds, and more memory than the table itself. */
-void report_macs(struct mac_info *info, struct evbuffer *out)
+static bool next_mac(struct mac_cursor *cursor)
 {
-	while (evbuffer_get_length(out) < SLICE_BYTES && macs_next(macs, info)) {
+	for (; cursor->bridge < n_bridges; cursor->bridge++, cursor->last.key = 0)
+		if (macs_next(bridges[cursor->bridge].macs, &cursor->last))
+			return true;
+	return false;
+}
+
+/* The next slice. All at once would take seconds, and more memory than the table itself. */
+void report_macs(struct mac_cursor *cursor, struct evbuffer *out)
+{
+	const struct mac_info *info = &cursor->last;
+
+	while (evbuffer_get_length(out) < SLICE_BYTES && next_mac(cursor)) {
 		const struct device *port = device_by_index(info->port);
 		struct json_object *line = json_object_new_object();
 		u8 address[ETH_ALEN];

@@ -39,7 +39,7 @@ static void on_request(struct bufferevent *socket, void *ctx)
 	const char *line = (const char *)evbuffer_pullup(in, -1), *end = memchr(line, '\n', len);
 	struct request_args args = {};
 	enum request request = end ? request_parse(line, end - line, &args) : REQUEST_UNKNOWN;
-	struct mac_info *last_mac = request == REQUEST_MACS ? zalloc(sizeof(*last_mac)) : nullptr;
+	struct mac_cursor *last_mac = request == REQUEST_MACS ? zalloc(sizeof(*last_mac)) : nullptr;
 
 	if (!end && len < REQUEST_MAX)
 		return;
@@ -70,11 +70,11 @@ static void on_client(struct evconnlistener *listener, evutil_socket_t fd, struc
 /* Ends the process if the namespace has a daemon already. */
 void server_claim(void)
 {
-	char path[sizeof(address.sun_path) + sizeof(".lock")];
+	const char *path;
 	int fd;
 
 	control_address(&address);
-	snprintf(path, sizeof(path), "%s.lock", address.sun_path);
+	path = server_marker("lock");
 	if (mkdir(CONTROL_DIR, 0755) && errno != EEXIST)
 		err(EXIT_FAILURE, CONTROL_DIR);
 	fd = open(path, O_RDONLY | O_CREAT | O_CLOEXEC, 0600);
@@ -82,6 +82,15 @@ void server_claim(void)
 		err(EXIT_FAILURE, "%s", path);
 	if (flock(fd, LOCK_EX | LOCK_NB))
 		errx(EXIT_FAILURE, "another mclagd runs in this network namespace");
+}
+
+/* The path of a file that tells the next mclagd in this namespace what we have done. */
+const char *server_marker(const char *what)
+{
+	static char path[sizeof(address.sun_path) + 32];
+
+	snprintf(path, sizeof(path), "%s.%s", address.sun_path, what);
+	return path;
 }
 
 void server_start(struct event_base *base)

@@ -53,6 +53,7 @@ for _, field in ipairs({
 	{ "state.life", "Life", "uint64" },
 	{ "state.serial", "Serial", "uint64" },
 	{ "state.body", "Body", "bytes" },
+	{ "mac.bridge", "Bridge", "uint8" },
 	{ "mac.type", "Type", "uint8", base.DEC, sync_types },
 	{ "mac.clock", "Clock", "uint64" },
 	{ "mac.vid", "VLAN", "uint16" },
@@ -142,7 +143,7 @@ local tlvs = {
 	[2] = { "relay", relay },
 	[3] = { "redirect notice", records(notice) },
 	[4] = { "state", records(state) },
-	[5] = { "MAC sync", records(claim, { "mac.type", 1, "mac.clock", 6 }) },
+	[5] = { "MAC sync", records(claim, { "mac.bridge", 1, "mac.type", 1, "mac.clock", 6 }) },
 }
 
 local marks = Proto("mclag_mark", "MC-LAG mark")

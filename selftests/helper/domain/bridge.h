@@ -4,11 +4,14 @@
 #define MCLAG_DOMAIN_BRIDGE_H
 
 #include "common/config.h"
+#include "common/vlans.h"
 
 #include <linux/if_link.h>
 
 /* Debian 12's headers lack it. */
 constexpr u16 BRPORT_MAB = IFLA_BRPORT_LOCKED + 1;
+
+constexpr int TEXT_SIZE = 96;
 
 struct bridge_setting {
 	const char *name;
@@ -50,6 +53,26 @@ struct bridge_facts {
 	bool present;
 	u32 options[BRIDGE_OPTIONS];
 	struct in6_addr vtep;		/* its VXLAN ports' source, IPv4 mapped; or zero */
+};
+
+struct bridge_status {
+	struct bridge_facts facts;
+	struct vlans icl_vlans;		/* those that all its ICLs have */
+	char fault[TEXT_SIZE];		/* why it cannot forward, which holds its groups */
+};
+
+/* What a PE tells the others of loops; see daemon/loops.c. */
+constexpr int MAX_LOOP_NOTES = 4;
+
+struct loop_note {
+	u16 probe;			/* that a port has heard; 0 if the port is blocked */
+	u16 group;			/* whose bond the port is, or 0 */
+	char text[TEXT_SIZE];		/* its name; or if it is blocked, why */
+};
+
+struct loop_notes {
+	u8 count;
+	struct loop_note notes[MAX_LOOP_NOTES];
 };
 
 #endif

@@ -104,7 +104,7 @@ static void time_restore(struct domain *d, struct group *g, u32 hold)
 static void change_hold(struct domain *d, struct group *g, const struct policy_output *out)
 {
 	bool planned = out->hold == MCLAG_HOLD_DRAIN || out->hold == MCLAG_HOLD_STANDBY ||
-		       (out->hold == MCLAG_HOLD_MISMATCH && !d->bridge_fault[0]);
+		       (out->hold == MCLAG_HOLD_MISMATCH && !bridge_fault_of(d, g));
 
 	g->hold_why = out->why;
 	if (out->hold == g->hold)
@@ -156,7 +156,8 @@ static void tell_module(struct domain *d, struct group *g, const struct reach *r
 {
 	if (due(d, &g->timer, g->hold_at)) {
 		want.hold = g->hold;
-		want.firm = d->bridge_fault[0] || (g->hold == MCLAG_HOLD_DRAIN && g->drain.forced);
+		want.firm = bridge_fault_of(d, g) ||
+			    (g->hold == MCLAG_HOLD_DRAIN && g->drain.forced);
 	}
 	g->status.waived &= want.hold != MCLAG_HOLD_NONE && !want.firm;
 	if (want.hold != MCLAG_HOLD_NONE && !g->status.waived)
@@ -196,7 +197,7 @@ static void decide(struct domain *d, struct group *g, struct group_record *recor
 		/* A drain would yield before the peers are heard, and this one is saved. */
 		.drained = g->drain.on &&
 			   !(g->drain.persists && g->hold == MCLAG_HOLD_BOOT && t->booting),
-		.bridge_fault = d->bridge_fault[0] ? d->bridge_fault : nullptr,
+		.bridge_fault = bridge_fault_of(d, g),
 		.pe_mismatch = mismatch_of_pe(d),
 		.group_mismatch = mismatch_of_group(d, g, reach.ready),
 		.booting = t->booting,
@@ -229,7 +230,7 @@ static void decide(struct domain *d, struct group *g, struct group_record *recor
 	record->exists = true;
 	record->standby = g->config.standby;
 	record->unrequested = in.standby && !in.requested && g->hold == MCLAG_HOLD_NONE;
-	record->ready = group_ready(d, g);
+	record->ready = group_ready(d, g) && !in.bridge_fault;
 	record->lacks_vlan = g->lacks_vlan;
 	record->retagged = g->retagged;
 	record->fallback_claimed = out.fallback_claimed;

@@ -29,12 +29,6 @@ void domain_free(struct domain *d)
 	free(d);
 }
 
-static void touch_everything(struct domain *d)
-{
-	d->stale = true;
-	group_touch_all(d);
-}
-
 void domain_configure(struct domain *d, const struct config *config)
 {
 	d->config = *config;
@@ -43,7 +37,8 @@ void domain_configure(struct domain *d, const struct config *config)
 	d->pes[SELF].node.id = config->id;
 	peers_configure(d, config);
 	groups_configure(d, config);
-	touch_everything(d);
+	d->stale = true;
+	group_touch_all(d);
 }
 
 bool domain_receive(struct domain *d, u32 id, enum msg_kind kind, struct reader msg, u64 now)
@@ -65,28 +60,32 @@ bool domain_receive(struct domain *d, u32 id, enum msg_kind kind, struct reader 
 	}
 }
 
-void domain_bridge_fault(struct domain *d, const char *why)
+void domain_bridge(struct domain *d, u32 number, const struct bridge_status *status)
 {
-	if (!strncmp(d->bridge_fault, why, sizeof(d->bridge_fault) - 1))
-		return;
-	copy_text(d->bridge_fault, sizeof(d->bridge_fault), why);
-	touch_everything(d);
-}
+	struct bridge_status *old = &d->bridges[number];
 
-void domain_bridge_facts(struct domain *d, const struct bridge_facts *facts)
-{
-	d->bridge = *facts;
+	if (strcmp(old->fault, status->fault) != 0 ||
+	    !vlans_equal(&old->icl_vlans, &status->icl_vlans))
+		group_touch_all(d);
+	*old = *status;
 	d->stale = true;
 }
 
-void domain_port_flags(struct domain *d, u32 id, u32 flags)
+void domain_group_port(struct domain *d, u32 id, u32 bridge, u32 flags)
 {
 	struct group *g = group_find(d, id);
 
-	if (!g || g->port_flags == flags)
+	if (!g || (g->bridge == bridge && g->port_flags == flags))
 		return;
+	g->bridge = bridge;
 	g->port_flags = flags;
 	group_touch(d, g);
+}
+
+void domain_loops(struct domain *d, const struct loop_notes *loops)
+{
+	d->loops = *loops;
+	d->stale = true;
 }
 
 /* It counts for the next restore delay, and not for one that runs. */

@@ -16,7 +16,7 @@
 #include "domain/peer.h"
 #include "domain/view.h"
 
-/* Other layers may read all of this. They write only the "dev" of a peer or a group. */
+/* Other layers may read all of this. They write only a group's "dev". */
 struct domain {
 	struct iccp *iccp;
 	struct config config;		/* without the key and the groups */
@@ -24,9 +24,9 @@ struct domain {
 	u64 next;			/* when to run again */
 	bool started;			/* the first run has looked at every group */
 	struct drain drain;		/* of the whole PE: new groups get it too */
-	struct bridge_facts bridge;
+	struct bridge_status bridges[MAX_BRIDGES];
+	struct loop_notes loops;
 	bool routes;			/* this PE forwards IP */
-	char bridge_fault[TEXT_SIZE];
 
 	struct peer peers[MAX_PEERS];
 	struct group_tree groups;
@@ -78,14 +78,11 @@ void domain_group_status(struct domain *d, u32 id, const struct group_status *st
 /* Valid until the session goes down. Awaited only from peers on the tree. */
 void domain_macs_synced(struct domain *d, u32 id);
 
-/* Holds every member, giving @why as the reason; "" when the bridge is usable. */
-void domain_bridge_fault(struct domain *d, const char *why);
-
+/* Bridges are numbered in the order of each peer's ICLs. */
+void domain_bridge(struct domain *d, u32 number, const struct bridge_status *status);
+void domain_group_port(struct domain *d, u32 id, u32 bridge, u32 flags);
+void domain_loops(struct domain *d, const struct loop_notes *loops);
 void domain_routes(struct domain *d, bool routes);
-
-/* For comparing with the other PEs'. */
-void domain_bridge_facts(struct domain *d, const struct bridge_facts *facts);
-void domain_port_flags(struct domain *d, u32 id, u32 flags);
 
 /* drain.c: each for one group, or with 0 for the whole PE. */
 
@@ -121,6 +118,11 @@ static inline bool due(const struct domain *d, u64 *timer, u64 when)
 static inline u64 heartbeats(const struct domain *d, u32 count)
 {
 	return (u64)d->config.heartbeat * count;
+}
+
+static inline const char *bridge_fault_of(const struct domain *d, const struct group *g)
+{
+	return *d->bridges[g->bridge].fault ? d->bridges[g->bridge].fault : nullptr;
 }
 
 /* The lower wins. */

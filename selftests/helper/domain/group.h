@@ -83,6 +83,7 @@ struct group {
 	u64 timer;
 
 	struct drain drain;
+	u32 bridge;			/* the number of the one that its bond is on, or was */
 	u32 port_flags;			/* the bond's */
 	u32 hold;			/* as decided and announced; the module's may lag */
 	const char *hold_why;

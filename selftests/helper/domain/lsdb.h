@@ -12,8 +12,8 @@
 constexpr int SLOTS = 2 * MAX_PES;
 enum { NO_SLOT = -1, SELF };
 
-constexpr int TEXT_SIZE = 96;
-constexpr int RECORD_BODY_MAX = 256 + MAX_ICLS * VLANS_WIRE_MAX;
+/* A PE sends its ICLs' VLANs or the facts of many bridges, but not both. */
+constexpr int RECORD_BODY_MAX = 640 + MAX_ICLS * VLANS_WIRE_MAX;
 
 struct version {
 	u64 incarnation;		/* of the mclagd process that wrote the record */
@@ -36,7 +36,9 @@ struct node_record {
 	u32 priority;
 	char name[NAME_SIZE];
 	char version[NAME_SIZE];
-	struct bridge_facts bridge;
+	u8 n_bridges;
+	struct bridge_facts bridges[MAX_BRIDGES];
+	struct loop_notes loops;
 	u8 system_mac[ETH_ALEN];
 	u8 hop_limit;
 	u32 liveness_interval;

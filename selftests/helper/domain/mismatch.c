@@ -283,6 +283,9 @@ static void report_node(const struct domain *d, int slot, struct report *r)
 	if (theirs->duplicate)
 		emit(r, "duplicate-id", number_text(local, ours->id),
 		     number_text(remote, theirs->id), holds_for_mismatch(d, slot));
+	for (int i = 0; i < theirs->loops.count; i++)
+		if (!theirs->loops.notes[i].probe)
+			emit(r, "loop", theirs->loops.notes[i].text, "", false);
 	if (slot == SELF)
 		return;
 	emit_if(r, memcmp(ours->system_mac, theirs->system_mac, ETH_ALEN) != 0, "system-mac",
@@ -301,7 +304,10 @@ static void report_node(const struct domain *d, int slot, struct report *r)
 		emit_if(r, near->alive && far->alive && !vlans_equal(&near->vlans, &far->vlans),
 			"icl-vlans", vlans_text(local, TEXT_SIZE, &near->vlans, &far->vlans),
 			vlans_text(remote, TEXT_SIZE, &far->vlans, &near->vlans), false);
-	report_bridge(&ours->bridge, &theirs->bridge, r);
+	emit_if(r, ours->n_bridges != theirs->n_bridges, "bridges",
+		number_text(local, ours->n_bridges), number_text(remote, theirs->n_bridges), false);
+	for (int i = 0; i < MIN(ours->n_bridges, theirs->n_bridges); i++)
+		report_bridge(&ours->bridges[i], &theirs->bridges[i], r);
 	r->m.blocks = true;
 }
 
@@ -310,8 +316,9 @@ void mismatch_list(const struct domain *d, enum mismatch_scope scope, mismatch_f
 	struct report r = { .fn = fn, .ctx = ctx, .everything = scope == MISMATCH_AND_AGREED };
 
 	r.m.blocks = true;
-	if (d->bridge_fault[0])
-		emit(&r, "bridge", d->bridge_fault, "", true);
+	for (u32 i = 0; i < d->config.n_bridges; i++)
+		if (*d->bridges[i].fault)
+			emit(&r, "bridge", d->bridges[i].fault, "", true);
 	for_each_icl(peer, d) {
 		r.m.peer = peer->config.id;
 		if (peer->status.mark_refused)

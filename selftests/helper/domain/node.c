@@ -60,9 +60,12 @@ static void publish_node(struct domain *d)
 	node.liveness_interval = d->config.liveness_interval;
 	node.n_groups = d->pes[SELF].n_records;
 	node.settled = d->view.decided && !(p.expected & ~p.synced) && !p.awaiting_macs;
-	node.ineligible = d->drain.on || d->bridge_fault[0] || mismatch_of_pe(d);
+	node.ineligible = d->drain.on || mismatch_of_pe(d);
 	d->pes[SELF].drained = d->drain.on;
-	node.bridge = d->bridge;
+	node.n_bridges = d->config.n_bridges;
+	for (int i = 0; i < node.n_bridges; i++)
+		node.bridges[i] = d->bridges[i].facts;
+	node.loops = d->loops;
 	copy_text(node.version, sizeof(node.version), VERSION);
 	node.duplicate = lsdb_id_is_duplicate(d);
 	lsdb_publish_node(d, &node);

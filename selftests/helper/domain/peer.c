@@ -132,7 +132,7 @@ void domain_link_status(struct domain *d, u32 id, const struct link_status *stat
 	else if (old.alive && (old.peer_flags & ~status->peer_flags & MCLAG_BEAT_DAEMON_UP))
 		peer_reset(d, l, "the peer's helper stopped");
 	if (old.alive != peer->status.alive || old.mark_refused != peer->status.mark_refused ||
-	    old.encap != peer->status.encap || !vlans_equal(&old.vlans, &peer->status.vlans))
+	    old.encap != peer->status.encap)
 		group_touch_all(d);
 }
 

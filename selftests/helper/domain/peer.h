@@ -15,7 +15,7 @@ constexpr int NO_LINK = -1;
 
 constexpr int ADVERT_LIFE = 6;	/* heartbeat intervals until the module forgets a PE */
 
-/* What the module reports of an ICL. */
+/* What the module reports of an ICL; or with several bridges, of the best of a peer's. */
 struct link_status {
 	bool exists;
 	bool alive;
@@ -23,21 +23,12 @@ struct link_status {
 	bool mark_refused;		/* the MTU has no room for encap mark */
 	u32 peer_flags;			/* enum mclag_beat */
 	u32 encap;			/* enum mclag_encap; follows our request at once */
-	struct vlans vlans;
-};
-
-/* The ICL's device. Written by daemon/icls.c. */
-struct icl_device {
-	int ifindex;			/* 0 until the module has it */
-	u32 mtu;
-	bool mark_refused;		/* cleared to try again */
-	char error[TEXT_SIZE];
+	struct vlans vlans;		/* empty with several bridges */
 };
 
 struct peer {
 	struct peer_config config;	/* id 0 is a free entry */
 	struct iccp_peer *iccp;
-	struct icl_device dev;
 	struct link_status status;
 
 	bool session;

@@ -64,6 +64,26 @@ static void get_bridge(struct reader *r, struct bridge_facts *bridge)
 	get_bytes(r, &bridge->vtep, sizeof(bridge->vtep));
 }
 
+static void put_loops(struct writer *w, const struct loop_notes *loops)
+{
+	put_u8(w, loops->count);
+	for (int i = 0; i < loops->count; i++) {
+		put_u16(w, loops->notes[i].probe);
+		put_u16(w, loops->notes[i].group);
+		put_text(w, loops->notes[i].text, TEXT_SIZE);
+	}
+}
+
+static void get_loops(struct reader *r, struct loop_notes *loops)
+{
+	loops->count = get_at_most(r, MAX_LOOP_NOTES);
+	for (int i = 0; i < loops->count; i++) {
+		loops->notes[i].probe = get_u16(r);
+		loops->notes[i].group = get_u16(r);
+		get_text(r, loops->notes[i].text, TEXT_SIZE);
+	}
+}
+
 void node_put(struct writer *w, const struct node_record *node)
 {
 	put_flags(w, node->settled, node->ineligible, node->duplicate);
@@ -74,7 +94,10 @@ void node_put(struct writer *w, const struct node_record *node)
 	put_u16(w, node->n_groups);
 	put_text(w, node->name, sizeof(node->name));
 	put_text(w, node->version, sizeof(node->version));
-	put_bridge(w, &node->bridge);
+	put_u8(w, node->n_bridges);
+	for (int i = 0; i < node->n_bridges; i++)
+		put_bridge(w, &node->bridges[i]);
+	put_loops(w, &node->loops);
 	put_u8(w, node->n_links);
 	for (int i = 0; i < node->n_links; i++) {
 		const struct node_link *link = &node->links[i];
@@ -99,7 +122,10 @@ void node_get(struct reader *r, struct node_record *node)
 	node->n_groups = get_u16(r);
 	get_text(r, node->name, sizeof(node->name));
 	get_text(r, node->version, sizeof(node->version));
-	get_bridge(r, &node->bridge);
+	node->n_bridges = get_at_most(r, MAX_BRIDGES);
+	for (int i = 0; i < node->n_bridges; i++)
+		get_bridge(r, &node->bridges[i]);
+	get_loops(r, &node->loops);
 	n_links = get_at_most(r, MAX_ICLS);
 	for (node->n_links = 0; node->n_links < n_links; node->n_links++) {
 		struct node_link *link = &node->links[node->n_links];
@@ -108,6 +134,7 @@ void node_get(struct reader *r, struct node_record *node)
 		link->encap = get_at_most(r, MCLAG_ENCAP_NONE);
 		get_flags(r, &link->alive, &link->blocked, &link->session, &link->peer_idle);
 		vlans_get(r, &link->vlans);
+		r->bad |= link->vlans.len && node->n_bridges > 1;
 		r->bad |= !link->peer || link->peer == node->id || node_link_to(node, link->peer);
 	}
 }

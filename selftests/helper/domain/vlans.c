@@ -24,19 +24,10 @@ static u32 tagging_digest(const struct bond_facts *bond)
 	return digest;
 }
 
-/* One word of the VLANs that the bond and all its ICLs have. */
-static u32 carried(const struct domain *d, const struct group *g, u32 i)
-{
-	u32 word = g->status.bond.vlans.words[i];
-
-	for_each_bit(l, g->links)
-		word &= d->peers[l].status.exists ? d->peers[l].status.vlans.words[i] : ~0U;
-	return word;
-}
-
 /* Compares the bond with those of @others. True if the module should watch for use. */
 bool vlans_compare(const struct domain *d, struct group *g, u32 others)
 {
+	const struct vlans *icls = &d->bridges[g->bridge].icl_vlans;
 	bool watch = false, conflict = false;
 
 	g->lacks_vlan = false;
@@ -45,7 +36,8 @@ bool vlans_compare(const struct domain *d, struct group *g, u32 others)
 
 		conflict |= theirs->present && tagging_conflicts(&g->status.bond, theirs);
 		for (u32 i = 0; i < theirs->vlans.len; i++) {
-			u32 lacking = theirs->vlans.words[i] & ~carried(d, g, i);
+			u32 lacking = theirs->vlans.words[i] &
+				      ~(g->status.bond.vlans.words[i] & icls->words[i]);
 
 			watch |= lacking != 0;
 			g->lacks_vlan |= (lacking & g->status.refused.words[i]) != 0;

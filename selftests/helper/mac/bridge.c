@@ -5,6 +5,7 @@
 #include "mac/table.h"
 
 constexpr int WRITES_PER_RUN = 128;
+constexpr u64 WRITE_LAG_MS = 1000;
 
 static bool is_ours(enum fdb_kind kind)
 {
@@ -49,7 +50,8 @@ static enum claim_kind claim_kind_of(const struct mac *mac)
 static void claim_here(struct macs *m, struct mac *mac, const struct fdb_entry *entry)
 {
 	struct claim claim = {
-		.kind = claim_kind_of(mac), .group = entry->group, .origin = m->own_id
+		.kind = claim_kind_of(mac), .group = entry->group, .fabric = entry->fabric,
+		.origin = m->own_id,
 	};
 	const struct claim *old = &mac->claims[MAC_LOCAL];
 	u64 stamp;
@@ -96,7 +98,7 @@ static bool is_heard(const struct fdb_entry *entry)
 	/* We write only to bonds and ICLs, so the bridge moved one found elsewhere. */
 	if (entry->kind == FDB_IDLE)
 		return !entry->group && !entry->late;
-	return entry->kind != FDB_ABSENT && entry->kind != FDB_FIXED;
+	return entry->kind != FDB_ABSENT && entry->kind != FDB_FIXED && entry->kind != FDB_REMOTE;
 }
 
 /* For an entry that is not heard. If it is a write of ours from before the claim was
@@ -135,6 +137,22 @@ void macs_fdb(struct macs *m, const struct fdb_entry *entry)
 	else if (ends_claim(mac))
 		withdraw(m, mac, MAC_LOCAL);
 	mac_enqueue(m, mac, MAC_LOCAL);
+}
+
+/* Our own write makes an entry look fresh, and comes soon after the claim that it is for. */
+enum fdb_kind macs_kind_by_age(struct macs *m, const struct fdb_entry *entry, u64 ageing)
+{
+	const struct mac *mac = mac_find(m, entry->key, false);
+	int remote = mac ? mac_newest(mac, MAC_LOCAL) : -1;
+
+	if (entry->age >= ageing)
+		return FDB_IDLE;
+	if (mac && mac->claims[MAC_LOCAL].stamp && mac->heard_on == entry->port)
+		return FDB_HEARD;
+	if (entry->late &&
+	    (remote < 0 || macs_stamp(m, entry->age) > mac->claims[remote].stamp + WRITE_LAG_MS))
+		return FDB_HEARD;
+	return FDB_IDLE;
 }
 
 static void mark_gateways(struct macs *m, bool gateway)
@@ -236,7 +254,7 @@ static enum fdb_kind kind_for_local(const struct mac *mac)
 		return local->kind == CLAIM_STICKY ? FDB_STICKY : FDB_STATIC;
 
 	/* While a peer hears it too, it must not age out when we stop. */
-	if (remote >= 0 && claims_share_group(local, &mac->claims[remote]) &&
+	if (remote >= 0 && local->group && claims_share_group(local, &mac->claims[remote]) &&
 	    mac->port == mac->heard_on)
 		return FDB_HEARD;
 	return FDB_LEARNED;
@@ -274,7 +292,8 @@ static bool is_untouchable(const struct mac *mac)
 {
 	if (mac->kind == FDB_STATIC || mac->kind == FDB_STICKY)
 		return mac->on_icl;
-	return mac->kind == FDB_EXTERNAL || mac->kind == FDB_OWN || mac->kind == FDB_PRIVATE;
+	return mac->kind == FDB_EXTERNAL || mac->kind == FDB_REMOTE || mac->kind == FDB_OWN ||
+	       mac->kind == FDB_PRIVATE;
 }
 
 static bool write_entry(struct macs *m, struct mac *mac)

@@ -12,6 +12,7 @@
 
 #define MAC_KEY(vid, address)	((u64)(vid) << 48 | (address))
 #define MAC_VID(key)		((u16)((key) >> 48))
+constexpr int MAC_MSG_MAX = MSG_MAX - 1;	/* the bridge's number goes first */
 constexpr int MAC_LOCAL = MAX_ICLS;	/* in place of an ICL */
 
 /* What a bridge has for an address. */
@@ -24,6 +25,7 @@ enum fdb_kind {
 	FDB_STATIC,	/* the operator's; it moves with its host, and stays static */
 	FDB_STICKY,	/* the operator's; no frame moves it */
 	FDB_EXTERNAL,	/* another program's: never touched */
+	FDB_REMOTE,	/* likewise, on a VXLAN port; not synced, as each PE has its own */
 	FDB_OWN,	/* the bridge's address: never touched */
 	FDB_GATEWAY,	/* ours, and local */
 	FDB_PRIVATE,	/* any other local one: never touched, and synced only for a gateway */
@@ -36,6 +38,7 @@ struct fdb_entry {
 	u16 group;	/* whose bond @port is, or 0 */
 	int icl;	/* whose ICL @port is, or MAC_LOCAL */
 	u64 age;	/* milliseconds since it was last heard */
+	bool fabric;	/* @port is a VXLAN port */
 	bool late;	/* not fresh news, so it may be older than a peer's claim */
 };
 
@@ -79,6 +82,9 @@ void macs_free(struct macs *m);
 
 void macs_fdb(struct macs *m, const struct fdb_entry *entry);
 
+/* For an entry of ours on a group's bond, if the bridge does not say when it is heard. */
+enum fdb_kind macs_kind_by_age(struct macs *m, const struct fdb_entry *entry, u64 ageing);
+
 /* Around a dump: if it is @whole, what it does not show is gone. Nothing is sent
  * or written until the first has ended.
  */
@@ -102,6 +108,9 @@ void macs_tree_turned(struct macs *m);
 
 /* Does a slice of work. True if it should be called again at once. */
 bool macs_run(struct macs *m);
+
+/* Where the bridge was last seen to have it, or 0. */
+int macs_port_of(struct macs *m, u64 key);
 
 u32 macs_count(const struct macs *m);
 

@@ -8,6 +8,7 @@
 
 constexpr int RECORD_LEN = 21;
 constexpr int STAMP_LEN = 6;
+constexpr u8 KIND_FABRIC = 0x80;
 constexpr int VID_MAX = 4094;
 constexpr u64 MULTICAST_BIT = 0x010000000000;
 constexpr int MESSAGES_PER_RUN = 8;
@@ -115,6 +116,8 @@ static bool get_record(struct reader *r, u64 *key, struct claim *claim)
 	claim->origin = get_u32(r);
 	kind = get_u8(r);
 	stamp = get_uint(r, STAMP_LEN);
+	claim->fabric = !!(kind & KIND_FABRIC);
+	kind &= ~KIND_FABRIC;
 	claim->kind = kind;
 	claim->stamp = stamp;
 	return !r->bad && MAC_VID(*key) <= VID_MAX && !(*key & MULTICAST_BIT) && *key << 16 &&
@@ -177,7 +180,7 @@ bool macs_receive(struct macs *m, int icl, struct reader msg)
 static bool send_claims(struct macs *m, int icl)
 {
 	struct mac_peer *peer = &m->peers[icl];
-	u8 buffer[MSG_MAX];
+	u8 buffer[MAC_MSG_MAX];
 	struct writer w = WRITER(buffer);
 	bool has_news = peer->tell_clock || macs_queued(m, icl);
 	struct mac *mac;
@@ -191,7 +194,7 @@ static bool send_claims(struct macs *m, int icl)
 		put_u64(&w, mac->key);
 		put_u16(&w, claim.group);
 		put_u32(&w, claim.origin);
-		put_u8(&w, claim.kind);
+		put_u8(&w, claim.kind | (claim.fabric ? KIND_FABRIC : 0));
 		put_uint(&w, claim.stamp, STAMP_LEN);
 		mac_release(m, mac);
 		peer->backlog -= peer->backlog > 0;

@@ -63,7 +63,7 @@ static bool is_older(const struct claim *a, const struct claim *b)
 
 bool claims_share_group(const struct claim *a, const struct claim *b)
 {
-	return a->group && a->group == b->group;
+	return (a->group && a->group == b->group) || (a->fabric && b->fabric);
 }
 
 int mac_newest(const struct mac *mac, int except)
@@ -137,6 +137,13 @@ void mac_set_claim(struct macs *m, struct mac *mac, int icl, struct claim claim)
 		if (newest == icl || newest != mac_newest(&before, to))
 			mac_enqueue(m, mac, to);
 	}
+}
+
+int macs_port_of(struct macs *m, u64 key)
+{
+	const struct mac *mac = mac_find(m, key, false);
+
+	return mac ? mac->port : 0;
 }
 
 u32 macs_count(const struct macs *m)

@@ -7,7 +7,7 @@
 
 #include "mac/macs.h"
 
-constexpr u64 STAMP_MAX = (1ULL << 45) - 1;
+constexpr u64 STAMP_MAX = (1ULL << 44) - 1;
 
 /* Sightings that are closer than this may seem to be in either order. */
 constexpr u64 CLOCK_SLACK_MS = 100;
@@ -24,7 +24,8 @@ enum claim_kind {
  * was slow to arrive does not undo it. 0 is no claim.
  */
 struct claim {
-	[[gnu::packed]] u64 stamp : 45;
+	[[gnu::packed]] u64 stamp : 44;
+	[[gnu::packed]] u64 fabric : 1;	/* on a VXLAN port, which other PEs may have too */
 	[[gnu::packed]] u64 kind : 2;
 	[[gnu::packed]] u64 stale : 1;	/* not repeated since its link's last sync began */
 	u16 group;

@@ -12,6 +12,7 @@ constexpr int PORT = 2;
 
 /* What main.c would supply. */
 struct domain *domain;
+const char *config_path;
 char reload_error[256];
 static event_callback_fn last_watched;
 
@@ -111,15 +112,17 @@ static u32 dump_fdb(u64 now, u8 addresses, u16 end, int error)
 	reply_end(end, error);
 	while (n_read < n_replies)
 		last_watched(-1, EV_READ, nullptr);
-	macs_run(macs);
-	return macs_count(macs);
+	macs_run(bridges->macs);
+	return macs_count(bridges->macs);
 }
 
 static void a_failed_fdb_dump_withdraws_nothing_and_is_repeated(void **state)
 {
 	n_read = n_replies;
-	bridge.ifindex = BRIDGE;
-	fdb_start(1);
+	domain->config.n_bridges = 1;
+	bridges_configure();
+	bridges->dev.ifindex = BRIDGE;
+	fdb_start();
 	assert_int_equal(dump_fdb(now_ms(), 3, NLMSG_DONE, 0), 3);
 	fdb_request_dump();
 	assert_int_equal(dump_fdb(now_ms(), 1, NLMSG_DONE, -ENOMEM), 3);

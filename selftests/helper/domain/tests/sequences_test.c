@@ -75,7 +75,7 @@ static void describe_helper(struct json_object *overview, const struct sim_pe *p
 static enum health status_of(struct sim_pe *pe)
 {
 	struct json_object *overview = json_object_new_object(), *list;
-	struct json_object *node = json_set_object(overview, "domain");
+	struct json_object *node = json_append(json_set_array(overview, "instances"));
 	enum health health;
 
 	json_set_uint(node, "id", pe->config.id);

@@ -484,6 +484,7 @@ static inline void init_pe(struct sim_pe *pe, u32 id)
 		.relay_damp_max = 10000,
 		.groups = zalloc(sim.n_groups * sizeof(struct group_config)),
 		.n_groups = sim.n_groups,
+		.n_bridges = 1,
 	};
 	pe->groups = zalloc(sim.n_groups * sizeof(struct sim_group));
 	STAILQ_INIT(&pe->inbox);

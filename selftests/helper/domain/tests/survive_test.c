@@ -597,8 +597,8 @@ static void vlan_holds_only_who_lacks_one_in_use(void **state)
 	chain(2);
 	boot();
 	for (u32 id = 1; id <= 2; id++) {
-		set_vlans(&sim_pe(id)->icls->status.vlans, ~0U);
-		sim_pe(id)->icls->changed = true;
+		domain_bridge(sim_pe(id)->d, 0,
+			      &(struct bridge_status){ .icl_vlans = { 1, { ~0U } } });
 		set_vlans(&bond(id)->vlans, BIT(1) | BIT(10 * id));
 	}
 	bonds_changed();
@@ -685,11 +685,11 @@ static void unusable_bridge_holds_everything(void **state)
 {
 	chain(2);
 	boot();
-	domain_bridge_fault(sim_pe(1)->d, "STP is on");
+	domain_bridge(sim_pe(1)->d, 0, &(struct bridge_status){ .fault = "STP is on" });
 	bonds_changed();
 	assert_hold(1, MISMATCH);
 	assert_string_equal(sim_info(1, 1).hold_text, "STP is on");
-	domain_bridge_fault(sim_pe(1)->d, "");
+	domain_bridge(sim_pe(1)->d, 0, &(struct bridge_status){});
 	bonds_changed();
 	assert_true(is_ready(1));
 }

@@ -50,7 +50,7 @@ static void departed_pes_make_room(void **state)
 		put_u16(&w, 0);
 		put_u64(&w, 1);
 		put_u64(&w, 1);
-		put_u16(&w, 58);
+		put_u16(&w, 23);
 		node_put(&w, &(struct node_record){});
 		assert_true(pe1_takes(MSG_STATE, READER(data, w.len)));
 		wake_by(sim_pe(1), sim.now);
