@@ -48,7 +48,7 @@ static int check_lower_ports(struct net_device *bond, unsigned int count, unsign
 	return 0;
 }
 
-static int check_icl(struct net_device *dev, char *why)
+static int check_icl_device(struct net_device *dev, char *why)
 {
 	if (dev->type != ARPHRD_ETHER || netif_is_bridge_master(dev) || mclag_group_of_standin(dev))
 		return object(why, "ICL %s must be an Ethernet port or a bond", dev->name);
@@ -56,11 +56,18 @@ static int check_icl(struct net_device *dev, char *why)
 		return object(why, "ICL %s is a slave; name its bond", dev->name);
 	if (mclag_group_of_bond(dev))
 		return object(why, "ICL %s is a group's bond", dev->name);
-	if (netif_is_bridge_port(dev) && br_port_flag_is_set(dev, BR_LEARNING))
-		return object(why, "ICL %s must have learning off", dev->name);
 	if (netif_is_bond_master(dev) && !mclag_bond_layout_matches(dev))
 		return object(why, "this module was built for another bonding driver");
 	return check_port(dev, why) ?: check_lower_ports(dev, 0, MCLAG_MAX_LINKS, why);
+}
+
+static int check_icl(struct net_device *dev, char *why)
+{
+	if (check_icl_device(dev, why))
+		return -EINVAL;
+	if (netif_is_bridge_port(dev) && br_port_flag_is_set(dev, BR_LEARNING))
+		return object(why, "ICL %s must have learning off", dev->name);
+	return 0;
 }
 
 static int check_mtu(const struct net_device *bond, const struct net_device *icl,
@@ -130,15 +137,38 @@ static int check_group(struct net_device *bond, const struct mclag_vlans *vlans,
 	return 0;
 }
 
+/* Valid until the next call. */
+static const struct mclag_vlans *vlans_of(struct net_device *bond)
+{
+	static struct mclag_vlans vlans;	/* too big for the stack; under RTNL */
+
+	mclag_vlans_read(&vlans, bond);
+	return &vlans;
+}
+
 /* @bond may be NULL. */
 int mclag_check_group(struct net_device *bond, const struct mclag_path_list *list,
 		      struct netlink_ext_ack *extack)
 {
-	static struct mclag_vlans vlans;	/* too big for the stack; under RTNL */
 	char why[MCLAG_WHY_LEN];
 
-	mclag_vlans_read(&vlans, bond);
-	return refuse(extack, check_group(bond, &vlans, list, why), why);
+	return refuse(extack, check_group(bond, vlans_of(bond), list, why), why);
+}
+
+/* Either device alone, or with both, only how they fit together. An ICL may still learn. */
+int mclag_check_devices(struct net_device *bond, struct net_device *icl,
+			struct netlink_ext_ack *extack)
+{
+	struct net_device *dev = bond ?: icl;
+	char why[MCLAG_WHY_LEN];
+	int err;
+
+	if (bond && icl)
+		return refuse(extack, check_pair(bond, vlans_of(bond), icl, why), why);
+	err = bond ? check_bond(bond, why) : check_icl_device(icl, why);
+	if (!err && !mclag_bridge_of(dev))
+		err = object(why, "%s is on no bridge", dev->name);
+	return refuse(extack, err, why);
 }
 
 int mclag_check_icl(struct net_device *dev, struct netlink_ext_ack *extack)

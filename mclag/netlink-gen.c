@@ -136,8 +136,14 @@ const struct nla_policy mclag_node_set_nl_policy[MCLAG_A_NODE_INSTANCES + 1] = {
 	[MCLAG_A_NODE_INSTANCES] = NLA_POLICY_RANGE(NLA_U32, 1, MCLAG_MAX_INSTANCES),
 };
 
+/* MCLAG_CMD_DEVICES_CHECK - do */
+const struct nla_policy mclag_devices_check_nl_policy[MCLAG_A_GROUP_PATH + 1] = {
+	[MCLAG_A_GROUP_BOND] = { .type = NLA_U32, },
+	[MCLAG_A_GROUP_PATH] = NLA_POLICY_NESTED(mclag_path_nl_policy),
+};
+
 /* Ops table for mclag */
-const struct genl_ops mclag_nl_ops[9] = {
+const struct genl_ops mclag_nl_ops[10] = {
 	{
 		.cmd		= MCLAG_CMD_GROUP_GET,
 		.doit		= mclag_nl_group_get_doit,
@@ -198,6 +204,13 @@ const struct genl_ops mclag_nl_ops[9] = {
 		.doit		= mclag_nl_node_set_doit,
 		.policy		= mclag_node_set_nl_policy,
 		.maxattr	= MCLAG_A_NODE_INSTANCES,
+		.flags		= GENL_UNS_ADMIN_PERM,
+	},
+	{
+		.cmd		= MCLAG_CMD_DEVICES_CHECK,
+		.doit		= mclag_nl_devices_check_doit,
+		.policy		= mclag_devices_check_nl_policy,
+		.maxattr	= MCLAG_A_GROUP_PATH,
 		.flags		= GENL_UNS_ADMIN_PERM,
 	},
 };

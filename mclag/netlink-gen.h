@@ -34,8 +34,10 @@ extern const struct nla_policy mclag_node_get_nl_policy[MCLAG_A_NODE_INSTANCE + 
 
 extern const struct nla_policy mclag_node_set_nl_policy[MCLAG_A_NODE_INSTANCES + 1];
 
+extern const struct nla_policy mclag_devices_check_nl_policy[MCLAG_A_GROUP_PATH + 1];
+
 /* Ops table for mclag */
-extern const struct genl_ops mclag_nl_ops[9];
+extern const struct genl_ops mclag_nl_ops[10];
 
 int mclag_nl_group_get_doit(struct sk_buff *skb, struct genl_info *info);
 int mclag_nl_group_get_dumpit(struct sk_buff *skb, struct netlink_callback *cb);
@@ -48,6 +50,7 @@ int mclag_nl_icl_set_doit(struct sk_buff *skb, struct genl_info *info);
 int mclag_nl_icl_del_doit(struct sk_buff *skb, struct genl_info *info);
 int mclag_nl_node_get_doit(struct sk_buff *skb, struct genl_info *info);
 int mclag_nl_node_set_doit(struct sk_buff *skb, struct genl_info *info);
+int mclag_nl_devices_check_doit(struct sk_buff *skb, struct genl_info *info);
 
 enum {
 	MCLAG_NLGRP_EVENTS,

@@ -223,6 +223,20 @@ static int group_del(struct genl_info *info)
 	return err;
 }
 
+static int devices_check(struct genl_info *info)
+{
+	const struct nlattr *bond_attr = info->attrs[MCLAG_A_GROUP_BOND];
+	struct mclag_path_list list = {};
+	struct net_device *bond = NULL;
+	int err = parse_paths(info, &list);
+
+	if (!err && list.count > 1)
+		return mclag_refuse(info->extack, -E2BIG, "one ICL at a time");
+	if (!err && (bond_attr || !list.count))
+		err = parse_device(info, bond_attr, "bond", &bond);
+	return err ?: mclag_check_devices(bond, list.dev[0], info->extack);
+}
+
 static struct mclag_icl_change parse_icl_change(struct nlattr **tb)
 {
 	return (struct mclag_icl_change) {
@@ -318,6 +332,11 @@ int mclag_nl_group_set_doit(struct sk_buff *skb, struct genl_info *info)
 int mclag_nl_group_del_doit(struct sk_buff *skb, struct genl_info *info)
 {
 	return under_rtnl(group_del, info);
+}
+
+int mclag_nl_devices_check_doit(struct sk_buff *skb, struct genl_info *info)
+{
+	return under_rtnl(devices_check, info);
 }
 
 int mclag_nl_icl_set_doit(struct sk_buff *skb, struct genl_info *info)

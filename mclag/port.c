@@ -54,7 +54,9 @@ bool mclag_port_refuses(struct mclag_net *mn, u8 refusals, const struct sk_buff 
 		return true;
 	if (is_broadcast_ether_addr(skb->data))
 		return refusals & MCLAG_REFUSES_BROADCAST;
-	return flood && is_unicast_ether_addr(skb->data) && refusals & MCLAG_REFUSES_UNKNOWN;
+	if (is_multicast_ether_addr(skb->data))
+		return refusals & MCLAG_REFUSES_MULTICAST;
+	return flood && refusals & MCLAG_REFUSES_UNKNOWN;
 }
 
 static unsigned int bridge_forward(void *priv, struct sk_buff *skb,

@@ -9,12 +9,22 @@
 #define MCLAG_REFUSES_ISOLATED	BIT(0)
 #define MCLAG_REFUSES_UNKNOWN	BIT(1)
 #define MCLAG_REFUSES_BROADCAST	BIT(2)
+#define MCLAG_REFUSES_MULTICAST	BIT(3)
 
-static inline u8 mclag_port_refusals(const struct net_device *port)
+/* Where the bridge snoops, a group is a router port, and gets multicast whatever its flag. */
+static inline u8 mclag_port_refusals(struct net_device *port)
 {
-	return (br_port_flag_is_set(port, BR_ISOLATED) ? MCLAG_REFUSES_ISOLATED : 0) |
-	       (br_port_flag_is_set(port, BR_FLOOD) ? 0 : MCLAG_REFUSES_UNKNOWN) |
-	       (br_port_flag_is_set(port, BR_BCAST_FLOOD) ? 0 : MCLAG_REFUSES_BROADCAST);
+	u8 refusals = br_port_flag_is_set(port, BR_ISOLATED) ? MCLAG_REFUSES_ISOLATED : 0;
+	bool floods = !br_port_flag_is_set(port, BR_PROXYARP);
+
+	if (!floods || !br_port_flag_is_set(port, BR_FLOOD))
+		refusals |= MCLAG_REFUSES_UNKNOWN;
+	if (!floods || !br_port_flag_is_set(port, BR_BCAST_FLOOD))
+		refusals |= MCLAG_REFUSES_BROADCAST;
+	if ((!floods || !br_port_flag_is_set(port, BR_MCAST_FLOOD)) &&
+	    !br_multicast_enabled(mclag_bridge_of(port)))
+		refusals |= MCLAG_REFUSES_MULTICAST;
+	return refusals;
 }
 
 /* Whether mclag_port_flags() can be anything but 0. */

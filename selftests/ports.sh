@@ -13,7 +13,7 @@ set_ports()
 
 	for port in "${@:2}"; do
 		# shellcheck disable=SC2086
-		check bridgen "pe${port%:*}" link set dev "${port#*:}" $1
+		check ipn "pe${port%:*}" link set dev "${port#*:}" type bridge_slave $1
 	done
 }
 
@@ -51,22 +51,128 @@ test_isolated()
 	cleanup
 }
 
-# While a bond is down, the module makes its floods in the bridge's place.
-test_flood_flags()
+# One stock bridge, with a port for each end of the domain. The far ends are in the same namespace.
+build_stock()
 {
-	local state
+	local port
 
-	domain || return
-	set_ports "flood off bcast_flood off" 1:g1 2:g1
-	stream unknown h1 $NOBODY h2
-	stream broadcast h1 $BROADCAST h2
-	stream multicast h1 $MULTICAST "h2 ce legs"
-	stream known h1 "$(ce_mac)" "ce legs"
-	for state in up down; do
-		ipn pe1 link set g1 $state
-		verify "with the bond $state"
+	add_namespaces stock
+	{
+		echo "link add br0 up type bridge vlan_filtering 1 mcast_snooping 0"
+		for port in ce other h1 h2; do
+			echo "link add $port master br0 up type veth peer name end-$port"
+			echo "link set end-$port up"
+		done
+	} | ipn stock -batch -
+	for port in ce other h1 h2; do
+		probe tap stock-$port "${NS}stock" end-$port
+	done
+}
+
+# Each kind of frame from the CE and from each host, into both.
+twin_streams()
+{
+	local -A macs=([ce]=$(ce_mac) [h1]=$(host_mac 1) [h2]=$(host_mac 2))
+	local from to
+
+	probe clear
+	for from in ce h1 h2; do
+		for to in $BROADCAST $MULTICAST $NOBODY "${macs[@]}"; do
+			[[ $to != "${macs[$from]}" ]] || continue
+			stream "$from-$to" $from "$to" ""
+			probe stream "stock-$from-$to" "${NS}stock" end-$from "${macs[$from]}" "$to"
+		done
+	done
+}
+
+# same_as_stock WHEN: each end gets of each stream all or none, as its twin does
+same_as_stock()
+{
+	local line name tap sent got doubled
+	local -A share=()
+
+	flow 4
+	probe report
+	for line in "${ANSWER[@]}"; do
+		read -r name tap sent got doubled _ <<< "$line"
+		share[$name at $tap]=$((got == 0 ? 0 : got == sent && !doubled ? 1 : -1))
+	done
+	check_that "$1: streams and taps" ${#share[@]} -gt 100
+	for line in "${!share[@]}"; do
+		[[ $line == @(ce|h?)-*" at "@(ce|other|h?) ]] || continue
+		check_that "$1: $line" "${share[$line]}" = "${share[stock-${line/ at / at stock-}]}"
+	done
+}
+
+# set_everywhere "FLAG VALUE": on group 1, and on h1's port
+set_everywhere()
+{
+	set_ports "$1" 1:g1 2:g1 1:host
+	printf "link set dev %s type bridge_slave $1\n" ce h1 | ipn stock -batch -
+}
+
+test_like_one_bridge()
+{
+	local state flag undo RATE=10
+
+	domain groups=2 || return
+	build_stock
+	twin_streams
+	flow 2
+	probe report
+	for state in healthy "a leg is pulled" "a bond is down"; do
+		case $state in
+		*pulled) pull 1 ;;
+		*down) ipn pe1 link set g1 down ;;
+		esac
+		[[ $state == healthy ]] || await not ce_distributes_on pe1g1m1
+		for flag in "isolated on" "flood off" "mcast_flood off" "bcast_flood off" "hairpin on" \
+			"guard on" "learning off" "proxy_arp on" "neigh_suppress on"; do
+			[[ $flag != *on ]] && undo="${flag% *} on" || undo="${flag% *} off"
+			set_everywhere "$flag"
+			same_as_stock "$flag, $state"
+			set_everywhere "$undo"
+		done
 	done
 	cleanup
+}
+
+# locks FLAGS: an intruder behind the group is admitted by neither PE, until one is told to
+locks()
+{
+	local intruder=02:00:00:00:0b:ad i
+
+	domain || return
+	for i in 1 2; do
+		check ipn pe$i link set br0 type bridge no_linklocal_learn 1
+	done
+	set_ports "$1" 1:g1 2:g1
+	probe stream intruder "${NS}ce" g1 $intruder $BROADCAST
+	WANT[intruder]=" " WANT_VID[intruder]=0
+	stream to-ce h1 $BROADCAST "h2 ce legs"
+	verify "from a host that is not authorised"
+	[[ $1 != *mab* ]] || holds says locked bridgen pe1 fdb get $intruder br br0 vlan 1
+	holds says "$(host_mac 1)" ctl pe1 mac
+	holds not says $intruder ctl pe1 mac
+	verify "and again, once its address could have been synced"
+
+	check bridgen pe1 fdb replace $intruder dev g1 master static vlan 1
+	await says $intruder ctl pe2 mac
+	await says 'g1 .*static' bridgen pe2 fdb get $intruder br br0 vlan 1
+	WANT[intruder]=" h1 h2 "
+	verify "once one PE has authorised it"
+	cleanup
+}
+
+test_locked()
+{
+	locks "locked on"
+}
+
+test_mab()
+{
+	[[ $(uname -r) != 6.1.* ]] || skip "Linux 6.1 has no MAB" || return
+	locks "locked on mab on"
 }
 
 test_differences_are_named()
@@ -79,11 +185,16 @@ test_differences_are_named()
 		set_ports "$flag" 2:g1
 		await says " ${flag% *} +pe2 +o[nf]+ +${flag#* } +differs" ctl pe1 check
 	done
-	for option in "vlan_protocol 802.1ad" "ageing_time 1000" "group_fwd_mask 8" "mcast_snooping 1"; do
+	for option in "vlan_protocol 802.1ad" "ageing_time 1000" "group_fwd_mask 8" "mcast_snooping 1" \
+		"mcast_igmp_version 3" "no_linklocal_learn 1"; do
 		# shellcheck disable=SC2086
 		check ipn pe2 link set br0 type bridge $option
 		await says " ${option% *} +pe2 +[0-9.Q]+ +${option#* } +differs" ctl pe1 check
 	done
+	check bridgen pe2 vlan set dev g1 vid 10 state blocking
+	await status_says 2 'VLAN 10 of g1 has a state of its own'
+	check bridgen pe2 vlan set dev g1 vid 10 state forwarding
+	await not status_says 2 'a state of its own'
 	cleanup
 }
 
@@ -180,4 +291,5 @@ test_split_withdraws_the_vtep()
 	cleanup
 }
 
-tests_run isolated flood_flags differences_are_named one_vtep split_withdraws_the_vtep
+tests_run isolated like_one_bridge locked mab differences_are_named one_vtep \
+	split_withdraws_the_vtep

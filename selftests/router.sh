@@ -3,52 +3,11 @@
 #
 # The pair of Documentation/routers.rst, built by that page's commands, with FRR on the
 # PEs and upstream. Streams are routed between the CE and addresses upstream.
-source "$(dirname "$0")/lib/domain.sh"
+source "$(dirname "$0")/lib/manual.sh"
 
+PAGE=routers.rst
 FLOWS=3
 GATEWAY=
-
-# What BGP and VRRP may take, in an emulated guest.
-CONVERGENCE_MS=3000
-
-# start_frr NS: with $WORK/NS/frr/frr.conf
-start_frr()
-{
-	local daemon dir=$WORK/$1/frr
-
-	chown frr:frr "$dir"
-	rm -f "$dir"/*.vty
-	for daemon in zebra bgpd; do
-		spawn_in "$1" "$daemon-$1" /usr/lib/frr/$daemon -i "$dir/$daemon.pid" -z "$dir/zserv" \
-			--vty_socket "$dir" -P 0 --log stdout -N "$NS$1"
-		await test -S "$dir/$daemon.vty"
-	done
-	check vtysh --vty_socket "$dir" -f "$dir/frr.conf"
-}
-
-start_keepalived()
-{
-	local dir=$WORK/$1/keepalived
-
-	spawn_in "$1" "vrrp-$1" keepalived -nlP -f "$dir/keepalived.conf" -p "$dir/pid" \
-		-r "$dir/child" -c "$dir/checker" -b "$dir/bfd"
-}
-
-# step PE NUMBER: that block of the page, on our devices and files
-step()
-{
-	local dir=$WORK/pe$1 peer=$((3 - $1)) commands
-
-	commands=$(code_block "$2" < "$SELFTESTS/data/routers.rst" | sed -E "
-		s,/(etc|run)/,$dir/,g; s,$dir/mclag/mclag,$dir,; s,\<eth2\>,to$peer,
-		s,\<iccp\>,to$peer.ldp,; s,^vtysh,& --vty_socket $dir/frr,; s,^systemctl,echo,")
-	check inside "pe$1" env ME="$1" PEER=$peer bash -ec "$commands"
-	case $OUT in
-	*"restart frr") start_frr "pe$1" ;;
-	*"restart keepalived") start_keepalived "pe$1" ;;
-	*"reload mclagd") signal_daemon "$1" HUP ;;
-	esac
-}
 
 build_upstream()
 {
@@ -114,7 +73,6 @@ routers()
 	if [[ $BUILT != "routers $1" ]]; then
 		GATEWAY=$([[ $1 == anycast ]] && echo 2 || echo 3)
 		domain ipv6=1 || return
-		chmod a+x "$WORK"
 		build_upstream
 		ipn ce -batch - <<-END
 			link add link g1 name vlan10 up type vlan id 10
@@ -124,8 +82,6 @@ routers()
 			route add default via 2001:db8:10::fe
 		END
 		for i in 1 2; do
-			mkdir -p "$WORK/pe$i/"{frr,keepalived}
-			touch "$WORK/pe$i/frr/daemons"
 			uplinks_up $i
 			step $i 1 && step $i "$GATEWAY" && step $i 4 && step $i 5 || return
 		done
@@ -169,17 +125,6 @@ leg_and_drain()
 	check ctl pe1 undrain
 	await healthy
 	verify "a drain"
-}
-
-# A reboot forgets the routes, and takes the programs and the links down.
-shut_down()
-{
-	local name
-
-	for name in {vrrp,bgpd,zebra}-pe$1; do
-		[[ -z ${PIDS[$name]-} ]] || reap "$name" "$2"
-	done
-	power_off "$1"
 }
 
 start_up()

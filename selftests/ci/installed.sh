@@ -145,7 +145,7 @@ test_unit()
 	local pid
 
 	pid=$(main_pid)
-	holds says $'CapEff:\t0000000000001400' on pe1 cat "/proc/$pid/status"
+	holds says $'CapEff:\t0000000000003400' on pe1 cat "/proc/$pid/status"
 	holds says 'exposure level for mclagd.service: [0-2]\.' on pe1 systemd-analyze security mclagd
 
 	check on pe1 systemctl reload mclagd

@@ -427,12 +427,13 @@ free_legs()
 monitor_fdb()
 {
 	spawn "$1" bridge -n "${NS}pe$2" monitor fdb
-	await shows_a_deletion "$@"
+	await shows_a_deletion "$1" "pe$2"
 }
 
+# shows_a_deletion NAME NS
 shows_a_deletion()
 {
-	printf 'fdb %s 0a:00:00:00:00:01 dev host master\n' add del | bridgen "pe$2" -batch -
+	printf 'fdb %s 0a:00:00:00:00:01 dev host master\n' add del | bridgen "$2" -batch -
 	logged "$1" '^Deleted 0a:00'
 }
 

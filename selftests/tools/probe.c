@@ -34,6 +34,7 @@
 #include <net/if.h>
 #include <netdb.h>
 #include <netinet/ether.h>
+#include <netinet/ip6.h>
 #include <poll.h>
 #include <sched.h>
 #include <stdio.h>
@@ -468,6 +469,11 @@ static struct stream *identify(const u8 *frame, ssize_t len, u32 *seq)
 	u32 index;
 
 	if (len < ETH_ZLEN || get_u32(&r) != MAGIC || get_u32(&r) != epoch)
+		return nullptr;
+
+	/* An ICMPv6 error quotes the whole datagram, but is no copy of it. */
+	if (get_u16(&READER(frame + ETH_HLEN - 2, 2)) == ETH_P_IPV6 &&
+	    frame[ETH_HLEN + offsetof(struct ip6_hdr, ip6_nxt)] == IPPROTO_ICMPV6)
 		return nullptr;
 	index = get_u32(&r);
 	*seq = get_u32(&r);

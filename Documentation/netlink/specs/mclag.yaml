@@ -717,6 +717,16 @@ operations:
       doc: The view changed.
       notify: node-get
       mcgrp: events
+    -
+      name: devices-check
+      doc: |
+        Refused if a bond or an ICL could not serve; or given one of each, if they
+        do not fit together. It changes nothing.
+      attribute-set: group
+      flags: [uns-admin-perm]
+      do:
+        request:
+          attributes: [bond, path]
 
 mcast-groups:
   list:

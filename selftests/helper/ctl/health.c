@@ -30,7 +30,7 @@ const char *pe_name(const struct json_object *overview, u64 id)
 [[gnu::format(printf, 3, 4)]]
 static void judge(struct json_object *object, enum health health, const char *fmt, ...)
 {
-	char why[256];
+	char why[320];
 	va_list args;
 
 	if (json_get(object, "why") && health <= health_of(object))
@@ -53,6 +53,22 @@ bool is_redirected(const struct json_object *group)
 	return json_length(json_get(group, "path")) > 1 && !has(group, "icl_state", "standby");
 }
 
+static const char *advice_for(u32 member_state)
+{
+	switch (member_state) {
+	case MCLAG_MEMBER_STATE_NO_PARTNER:
+		return "; the far end sends no LACP, so check the cable and the CE's LAG";
+	case MCLAG_MEMBER_STATE_NOT_COLLECTING:
+		return "; the CE leaves it out, so compare system-mac and speed with the other legs";
+	case MCLAG_MEMBER_STATE_INACTIVE:
+		return "; the bond leaves it out, so compare its speed with the other members";
+	case MCLAG_MEMBER_STATE_LOOPED:
+		return "; its cable leads back into the domain, so move it to the CE";
+	default:
+		return "";
+	}
+}
+
 /* Returns how many carry frames. */
 static unsigned int judge_members(struct json_object *group)
 {
@@ -64,19 +80,19 @@ static unsigned int judge_members(struct json_object *group)
 		working += member_works(state);
 		usable += member_works(state) && state != MCLAG_MEMBER_STATE_DAMPENED;
 		if (state != MCLAG_MEMBER_STATE_USABLE && state != MCLAG_MEMBER_STATE_HELD)
-			judge(group, HEALTH_DEGRADED, "%s: %s", json_str(member, "ifname"),
-			      json_str(member, "state"));
+			judge(group, HEALTH_DEGRADED, "%s: %s%s", json_str(member, "ifname"),
+			      json_str(member, "state"), advice_for(state));
 	}
 	json_set_uint(group, "usable", usable);
 	return working;
 }
 
-static bool has_standby_peer(const struct json_object *group)
+static const struct json_object *peer_in_state(const struct json_object *group, const char *state)
 {
 	json_for_each(peer, json_get(group, "peers"))
-		if (has(peer, "state", "standby"))
-			return true;
-	return false;
+		if (has(peer, "state", state))
+			return peer;
+	return nullptr;
 }
 
 static void judge_hold(struct json_object *group)
@@ -125,14 +141,18 @@ static bool icl_reaches(const struct json_object *group, const struct json_objec
 	       (json_bool(via, "reach") || reach_is_stale);
 }
 
-static void judge_group(struct json_object *group, bool reach_is_stale)
+static void judge_group(const struct json_object *overview, struct json_object *group,
+			bool reach_is_stale)
 {
+	const struct json_object *down = peer_in_state(group, "down");
 	bool shared = !has(group, "icl_state", "standby"), reaches;
 	struct json_object *via = nullptr;
 	unsigned int working;
 	char traffic[48];
 
 	json_set_str(group, "health", "ok");
+	if (json_get(group, "missing_bond"))
+		judge(group, HEALTH_DEGRADED, "there is no bond %s", json_str(group, "missing_bond"));
 	judge_hold(group);
 	working = judge_members(group);
 
@@ -150,8 +170,10 @@ static void judge_group(struct json_object *group, bool reach_is_stale)
 	if (!working && !reaches)
 		judge(group, HEALTH_CRITICAL, "no member, and no ICL reaches the CE%s%s",
 		      json_get(group, "why") ? "; " : "", json_str(group, "why"));
-	else if (!reaches && !has_standby_peer(group))
-		judge(group, HEALTH_DEGRADED, "no ICL reaches the CE");
+	else if (!reaches && !peer_in_state(group, "standby"))
+		judge(group, HEALTH_DEGRADED, "no ICL reaches the CE%s%s%s", down ? ": " : "",
+		      down ? pe_name(overview, json_uint(down, "id")) : "",
+		      down ? " has no working leg" : "");
 	else if (json_bool(group, "last_leg"))
 		judge(group, HEALTH_DEGRADED, "no other PE could take it over");
 
@@ -161,19 +183,48 @@ static void judge_group(struct json_object *group, bool reach_is_stale)
 	json_set_str(group, "traffic", traffic);
 }
 
+/* Why no frame comes from a peer, as far as this PE can tell. */
+static const char *icl_trouble(const struct json_object *peer)
+{
+	const struct json_object *icl = json_get(peer, "icl");
+	const char *error = json_str(json_get(peer, "session"), "last_error");
+	static char text[200];
+
+	if (!icl || json_bool(icl, "alive"))
+		snprintf(text, sizeof(text), "%s%s", *error ? "; " : "", error);
+	else
+		snprintf(text, sizeof(text), "; ICL %s %s", json_str(icl, "ifname"),
+			 json_bool(icl, "carrier") ?
+			 "has carrier but no heartbeat, so check where it leads, and mclagd there" :
+			 "has no carrier, so check its cable");
+	return text;
+}
+
+static void judge_session(struct json_object *peer, const struct json_object *session)
+{
+	if (json_bool(session, "up"))
+		return;
+	judge(peer, HEALTH_DEGRADED,
+	      "its session is down (%s); check mclagd there, its address %s, and port 646",
+	      json_get(session, "last_error") ? json_str(session, "last_error") : "no Hellos",
+	      json_str(session, "address"));
+}
+
 static void judge_peer(struct json_object *peer)
 {
 	struct json_object *icl = json_get(peer, "icl"), *backup = json_get(peer, "backup");
 
 	json_set_str(peer, "health", "ok");
 	if (json_bool(peer, "split"))
-		judge(peer, HEALTH_CRITICAL, "alive, but no ICL leads to it");
+		judge(peer, HEALTH_CRITICAL, "alive, but no ICL leads to it%s", icl_trouble(peer));
 	if (icl && !json_bool(icl, "alive"))
-		judge(peer, HEALTH_DEGRADED, "its ICL is down");
-	if (icl && !json_bool(json_get(peer, "session"), "up"))
-		judge(peer, HEALTH_DEGRADED, "its session is down");
+		judge(peer, HEALTH_DEGRADED, "its ICL is down%s", icl_trouble(peer));
+	if (icl)
+		judge_session(peer, json_get(peer, "session"));
 	if (backup && !json_bool(backup, "alive"))
-		judge(peer, HEALTH_DEGRADED, "its backup path is silent");
+		judge(peer, HEALTH_DEGRADED,
+		      "its backup path is silent; check the way to %s, backup-port and the key",
+		      json_str(backup, "address"));
 }
 
 /* The hosts of a PE that no ICL leads to cannot be reached. A PE that is missing may even
@@ -190,11 +241,13 @@ static void judge_absence(struct json_object *overview, u64 id, bool heard)
 	else
 		snprintf(name, sizeof(name), "PE %ju", id);
 	if (heard)
-		judge(overview, HEALTH_CRITICAL, "%s: alive, but no ICL leads to it", name);
+		judge(overview, HEALTH_CRITICAL, "%s: alive, but no ICL leads to it%s", name,
+		      icl_trouble(named));
 	else if (json_bool(pe, "drained"))
 		judge(overview, HEALTH_DEGRADED, "%s: drained, and not heard", name);
 	else
-		judge(overview, HEALTH_CRITICAL, "%s: off, or cut off with no backup path", name);
+		judge(overview, HEALTH_CRITICAL, "%s: off, or cut off with no backup path%s", name,
+		      icl_trouble(named));
 }
 
 static void judge_presence(struct json_object *overview, const struct json_object *instance)
@@ -283,7 +336,8 @@ static void judge_domain(struct json_object *overview)
 		      json_str(overview, "module_version"));
 	if (json_bool(overview, "no_backup"))
 		judge(overview, HEALTH_DEGRADED,
-		      "no backup path is alive: a cut ICL would leave both sides forwarding");
+		      "no backup path is alive: a cut ICL would leave both sides forwarding; %s",
+		      "check backup-address on each PE");
 }
 
 void overview_judge(struct json_object *overview)
@@ -311,7 +365,7 @@ void overview_judge(struct json_object *overview)
 			      "ICL %s is down", json_str(icl, "ifname"));
 
 	json_for_each(group, json_get(overview, "groups")) {
-		judge_group(group, in_domain && !daemon_up);
+		judge_group(overview, group, in_domain && !daemon_up);
 		if (health_of(group))
 			judge(overview, health_of(group), "group %s: %s", json_str(group, "id"),
 			      json_str(group, "why"));

@@ -35,6 +35,7 @@ struct device {
 	bool undumped;
 	u16 group;		/* whose bond it is; written by observe.c */
 	bool is_static_bond;
+	bool fast_lacp;
 	bool is_stacked;	/* it takes its frames from @lower */
 	u16 vid;		/* if it is a VLAN device */
 
@@ -105,6 +106,9 @@ void bridges_follow(void);
 [[nodiscard]] const char *channel_open(const struct peer *peer, const struct device *icl);
 bool channel_is_ours(const struct device *device);
 bool channel_is_unwanted(const struct device *device);
+
+/* check.c */
+void check_devices(const struct config *config);
 
 /* devices.c */
 extern struct nl route;
@@ -204,5 +208,10 @@ void server_claim(void);
 const char *server_marker(const char *what);
 void server_start(struct event_base *base);
 void server_stop(void);
+
+/* vlan_states.c */
+extern char vlan_state_fault[TEXT_SIZE];
+void vlan_states_changed(const struct nlmsghdr *nlh);	/* nullptr if events were lost */
+void vlan_states_read(void);
 
 #endif

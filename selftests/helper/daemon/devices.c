@@ -121,10 +121,15 @@ static void read_bridge(struct device *device, const struct nl_attrs *data)
 	device->vlan_protocol = ntohs(nl_uint(data->at[IFLA_BR_VLAN_PROTOCOL]));
 	device->ageing_ms = nl_uint(data->at[IFLA_BR_AGEING_TIME]) * MS_PER_CLOCK_T;
 	for (int i = 0; i < BRIDGE_OPTIONS; i++) {
-		u16 attr = bridge_options[i].attr;
-		u32 value = nl_uint(data->at[attr]);
+		const struct bridge_option *option = &bridge_options[i];
+		const struct nlattr *attr = data->at[option->attr];
 
-		device->options[i] = attr == IFLA_BR_VLAN_PROTOCOL ? device->vlan_protocol : value;
+		if (option->attr == IFLA_BR_VLAN_PROTOCOL)
+			device->options[i] = device->vlan_protocol;
+		else if (option->attr == IFLA_BR_MULTI_BOOLOPT && attr)
+			device->options[i] = mnl_attr_get_u32(attr) >> option->bit & 1;
+		else
+			device->options[i] = nl_uint(attr);
 	}
 }
 
@@ -184,6 +189,8 @@ static void read_link(struct device *device, const struct ifinfomsg *header,
 		device->vid = nl_uint(data.at[IFLA_VLAN_ID]);
 	device->is_static_bond = !strcmp(nl_str(info.at[IFLA_INFO_KIND]), "bond") &&
 				 nl_uint(data.at[IFLA_BOND_MODE]) != BOND_MODE_8023AD;
+	device->fast_lacp = !strcmp(nl_str(info.at[IFLA_INFO_KIND]), "bond") &&
+			    !device->is_static_bond && nl_uint(data.at[IFLA_BOND_AD_LACP_RATE]);
 	device->is_bridge = !strcmp(nl_str(info.at[IFLA_INFO_KIND]), "bridge");
 	if (device->is_bridge)
 		read_bridge(device, &data);
@@ -285,17 +292,27 @@ void devices_retry(void)
 		dump();
 }
 
+static void on_event(const struct nlmsghdr *nlh, void *ctx)
+{
+	if (nlh->nlmsg_type == RTM_NEWVLAN)
+		vlan_states_changed(nlh);
+	else if (nlh->nlmsg_type != RTM_DELVLAN)
+		on_link(nlh, ctx);
+}
+
 static void on_events(evutil_socket_t fd, short what, void *ctx)
 {
-	if (nl_events(&events, EVENTS_PER_TURN, on_link, nullptr))
+	if (nl_events(&events, EVENTS_PER_TURN, on_event, nullptr)) {
 		dump();
+		vlan_states_changed(nullptr);
+	}
 	daemon_wake();
 }
 
 void devices_start(void)
 {
 	if (nl_open(&route, NETLINK_ROUTE) || nl_open(&events, NETLINK_ROUTE) ||
-	    nl_subscribe(&events, RTNLGRP_LINK))
+	    nl_subscribe(&events, RTNLGRP_LINK) || nl_subscribe(&events, RTNLGRP_BRVLAN))
 		err(EXIT_FAILURE, "rtnetlink");
 	daemon_watch(&events, on_events);
 	dump();

@@ -88,9 +88,11 @@ static void place(struct group *g, const struct device *bond)
 {
 	const struct bridge *b = bond ? bridge_by_index(bond->master) : nullptr;
 	u32 number = b ? b - bridges : g->bridge;
+	u32 flags = 0;
 
-	domain_group_port(domain, g->id, number < domain->config.n_bridges ? number : 0,
-			  bond && bond->is_port ? bond->port_flags : 0);
+	if (bond && bond->is_port)
+		flags = bond->port_flags | (bond->fast_lacp ? PORT_FAST_LACP : 0);
+	domain_group_port(domain, g->id, number < domain->config.n_bridges ? number : 0, flags);
 }
 
 /* The primary ICL, where the bridge sends a bond's known unicast when it is down. */

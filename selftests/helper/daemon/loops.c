@@ -32,7 +32,8 @@ struct suspect {
 	u64 probe_at;
 	u64 until;			/* it probes; or if it is blocked, stays so */
 	bool blocked;
-	char why[TEXT_SIZE];		/* empty if it only follows another PE's block */
+	char why[TEXT_SIZE];		/* if it is blocked */
+	u64 proven_until;		/* after that it only follows another PE's block */
 };
 
 static struct suspect suspects[MAX_SUSPECTS];
@@ -138,12 +139,15 @@ static void judge(const struct node_record *pe, const struct loop_note *note, u6
 
 	if (s)
 		block(s, now);
+	if (s && !*s->why)
+		copy_text(s->why, TEXT_SIZE, note->text);
 	for (s = suspects; note->probe && s < suspects + MAX_SUSPECTS; s++) {
 		const struct device *port = device_by_index(s->port);
 
 		if (!port || s->probe != note->probe || !yields(port, pe, note))
 			continue;
 		block(s, now);
+		s->proven_until = s->until;
 		if (*s->why)
 			continue;
 		snprintf(s->why, TEXT_SIZE,
@@ -206,8 +210,10 @@ u64 loops_run(u64 now)
 			s->probe_at = now + PROBE_MS;
 		}
 		next = MIN(next, now + PROBE_MS / 4);
+
+		/* A follower names no group, or two PEs would follow each other for ever. */
 		if (*s->why)
-			add_note(&loops, 0, port->group, s->why);
+			add_note(&loops, 0, now < s->proven_until ? port->group : 0, s->why);
 		else if (now < s->heard_until)
 			add_note(&loops, s->heard, port->group, port->name);
 	}

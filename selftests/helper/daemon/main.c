@@ -81,6 +81,7 @@ static void on_tick(evutil_socket_t fd, short what, void *ctx)
 	tell_systemd("WATCHDOG=1");
 	node_check_routing();
 	devices_retry();
+	vlan_states_read();
 	icls_retry();
 	groups_enqueue_all(true);
 }
@@ -186,7 +187,7 @@ static int usage(FILE *out)
 {
 	fputs("Usage: mclagd [-c FILE] [--check]\n\n"
 	      "  -c, --config FILE  default " DEFAULT_CONFIG "\n"
-	      "      --check        read the file and its key, and exit\n\n"
+	      "      --check        say what is wrong with the file or its devices, and exit\n\n"
 	      "Runs in the foreground. SIGHUP reloads the file.\n", out);
 	return out == stdout ? EXIT_SUCCESS : 2;
 }
@@ -220,8 +221,10 @@ int main(int argc, char **argv)
 	config = config_load(config_path, error, sizeof(error));
 	if (!config)
 		errx(EXIT_FAILURE, "%s", error);
-	if (check)
+	if (check) {
+		check_devices(config);
 		return EXIT_SUCCESS;
+	}
 
 	start(config);
 	config_free(config);

@@ -62,6 +62,10 @@ static struct json_object *list_problems(void)
 		if (macs_overflowed(b->macs))
 			add_problem(list, "MAC sync is at its limit of", MAX_MACS,
 				    "new addresses are flooded");
+	if (*vlan_state_fault) {
+		sanitize(vlan_state_fault);
+		json_object_array_add(list, json_object_new_string(vlan_state_fault));
+	}
 	return list;
 }
 
@@ -143,7 +147,10 @@ static void set_peer(struct json_object *object, const struct peer *peer)
 	json_set_uint(object, "id", peer->config.id);
 	json_set_bool(object, "split", seen.presence == MCLAG_PRESENCE_SPLIT);
 	if (*peer->config.icl) {
+		const struct device *device = device_by_name(peer->config.icl);
+
 		part = json_set_object(object, "icl");
+		json_set_bool(part, "carrier", device && device->running);
 		json_set_str(part, "ifname", peer->config.icl);
 		json_set_uint(part, "bridges", peer->config.n_icls);
 		json_set_bool(part, "alive", peer->status.alive);
@@ -260,6 +267,8 @@ static void report_group(struct evbuffer *out, const struct group *g)
 	u32 path[MAX_PES], len = relay_route(domain, g, path);
 
 	json_set_uint(line, "id", g->id);
+	if (!device_by_name(g->config.bond))
+		json_set_str(line, "missing_bond", g->config.bond);
 	json_set_str(line, "relay_state", relay_state_name(g->relay_state));
 	list = json_set_array(line, "path");
 	for (u32 i = 0; i < len; i++)

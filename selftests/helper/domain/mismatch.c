@@ -183,6 +183,10 @@ static void report_port(const struct group *g, const struct group_record *theirs
 		if ((g->port_flags ^ theirs->port_flags) & BIT(i))
 			emit(r, port_flags[i].name, g->port_flags & BIT(i) ? "on" : "off",
 			     theirs->port_flags & BIT(i) ? "on" : "off", false);
+	if (g->status.bond.lacp && theirs->bond.lacp &&
+	    (g->port_flags ^ theirs->port_flags) & PORT_FAST_LACP)
+		emit(r, "lacp_rate", g->port_flags & PORT_FAST_LACP ? "fast" : "slow",
+		     theirs->port_flags & PORT_FAST_LACP ? "fast" : "slow", false);
 }
 
 static void report_pair(const struct domain *d, const struct group *g, int slot, struct report *r)
@@ -192,8 +196,11 @@ static void report_pair(const struct domain *d, const struct group *g, int slot,
 	u32 differing, shown;
 
 	r->m.peer = d->pes[slot].node.id;
-	if (!theirs && g->status.exists && (d->topo.complete & BIT(slot)))
+	if (!theirs && g->status.exists && (d->topo.complete & BIT(slot))) {
+		r->m.loses = !group_in_service(g) && d->topo.reachable == (BIT(SELF) | BIT(slot));
 		emit(r, "group", "present", "missing", false);
+		r->m.loses = false;
+	}
 	if (theirs && !g->status.exists)
 		emit(r, "group", "missing", "present", false);
 	if (!theirs)

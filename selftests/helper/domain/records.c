@@ -52,7 +52,7 @@ static void put_bridge(struct writer *w, const struct bridge_facts *bridge)
 {
 	put_flags(w, bridge->present);
 	for (int i = 0; i < BRIDGE_OPTIONS; i++)
-		put_u32(w, bridge->options[i]);
+		put_uint(w, bridge->options[i], bridge_options[i].octets);
 	put_bytes(w, &bridge->vtep, sizeof(bridge->vtep));
 }
 
@@ -60,7 +60,7 @@ static void get_bridge(struct reader *r, struct bridge_facts *bridge)
 {
 	get_flags(r, &bridge->present);
 	for (int i = 0; i < BRIDGE_OPTIONS; i++)
-		bridge->options[i] = get_u32(r);
+		bridge->options[i] = get_uint(r, bridge_options[i].octets);
 	get_bytes(r, &bridge->vtep, sizeof(bridge->vtep));
 }
 

@@ -1,0 +1,221 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# The pair of Documentation/vxlan.rst, built by that page's commands, and a far VTEP with
+# one host. All three run FRR.
+source "$(dirname "$0")/lib/manual.sh"
+
+PAGE=vxlan.rst
+FAR_MAC=02:00:00:00:fa:01
+ROAMER=02:00:00:00:fa:02
+
+build_far()
+{
+	add_namespaces far
+	inside far sysctl -qw net.ipv4.fib_multipath_hash_policy=1
+	ipn far -batch - <<-END
+		link add pe1 mtu 9000 up type veth peer name eth3 netns ${NS}pe1
+		link add pe2 mtu 9000 up type veth peer name eth3 netns ${NS}pe2
+		link set lo up
+		address add 10.8.0.9/32 dev lo
+		link add br0 up type bridge mcast_snooping 0
+		link add vxlan master br0 type vxlan id 10 local 10.8.0.9 dstport 4789 nolearning
+		link set vxlan type bridge_slave learning off
+		link add eth0 address $FAR_MAC type veth peer name host
+		link set host master br0 up
+		link set eth0 up
+		link set vxlan up
+	END
+	mkdir -p "$WORK/far/frr"
+	cat > "$WORK/far/frr/frr.conf" <<-END
+		frr defaults datacenter
+		router bgp 65000
+		bgp router-id 10.8.0.9
+		neighbor pe1 interface remote-as external
+		neighbor pe2 interface remote-as external
+		address-family ipv4 unicast
+		network 10.8.0.9/32
+		address-family l2vpn evpn
+		neighbor pe1 activate
+		neighbor pe2 activate
+		advertise-all-vni
+	END
+	start_frr far
+	probe tap far "${NS}far" eth0
+}
+
+frr()
+{
+	vtysh --vty_socket "$WORK/$1/frr" -c "$2"
+}
+
+# speaks ce|far MAC
+speaks()
+{
+	local from=(ce g1 8100000a)
+
+	[[ $1 == ce ]] || from=(far eth0)
+	probe raw "$NS${from[0]}" "${from[1]}" "ffffffffffff${2//:/}${from[2]-}88b5$(printf %092d 0)"
+}
+
+# advertised MAC COUNT: by that many PEs
+advertised()
+{
+	OUT=$(frr far "show bgp l2vpn evpn route type macip")
+	(($(grep -A1 -F "[$1]" <<< "$OUT" | grep -c ' 10.8.0.1') == $2))
+}
+
+# paths COUNT: from the far VTEP to the pair
+paths()
+{
+	OUT=$(ipn far route show 10.8.0.1)
+	(($(grep -o 'via ' <<< "$OUT" | wc -l) == $1))
+}
+
+converged()
+{
+	local i
+
+	speaks ce "$(ce_mac)"
+	speaks far $FAR_MAC
+	for i in 1 2; do
+		knows $i $FAR_MAC vxlan 10 && says '00:00:00:00:00:00 dst 10.8.0.9' bridgen pe$i fdb show dev vxlan &&
+			says via ipn pe$i route show 10.8.0.9 || return
+	done
+	paths 2 && advertised "$(ce_mac)" 2 && healthy
+}
+
+# far_stream NAME DST "TAP..."
+far_stream()
+{
+	probe stream "$1" "${NS}far" eth0 $FAR_MAC "$2"
+	WANT[$1]=" $3 " WANT_VID[$1]=10
+}
+
+# fabric per_vni|single
+fabric()
+{
+	local -A NODE_LINES=([all]="restore-delay = 6s")
+	local i
+
+	needs vtysh /usr/lib/frr/bgpd || return
+	if [[ $BUILT != "fabric $1" ]]; then
+		domain ipv6=1 || return
+		build_far
+		for i in 1 2; do
+			step $i 1 && step $i "$([[ $1 == per_vni ]] && echo 2 || echo 3)" &&
+				step $i 4 && step $i 5 || return
+		done
+		BUILT="fabric $1"
+	fi
+	probe clear
+	PATIENCE=$((2 * PATIENCE)) await converged || return
+	stream known ce $FAR_MAC far vid 10
+	stream flood ce $BROADCAST "h1 h2 far" vid 10
+	stream host-flood h1 $BROADCAST "h2 ce legs far" vid 10
+	far_stream far-known "$(ce_mac)" "ce legs"
+	far_stream far-flood $BROADCAST "h1 h2 ce legs"
+	verify healthy
+}
+
+# unwritten LOG PATTERN: since the monitor showed that it listens
+unwritten()
+{
+	OUT=$(grep -E "$2" "$WORK/$1.log")
+	[[ -z $OUT ]]
+}
+
+addresses()
+{
+	local i
+
+	fabric "$1" || return
+	for i in 1 2; do
+		monitor_fdb idle$i $i
+	done
+	flow $((3 * RATE))
+	verify "while no host moves"
+	for i in 1 2; do
+		reap idle$i
+		holds unwritten idle$i "$(ce_mac)|$FAR_MAC"
+	done
+
+	for _ in 1 2; do
+		speaks ce $ROAMER
+		await knows 1 $ROAMER g1 10 && await knows 2 $ROAMER g1 10 && await advertised $ROAMER 2 &&
+			await says 'dev vxlan' bridgen far fdb get $ROAMER br br0 || return
+		speaks far $ROAMER
+		await knows 1 $ROAMER vxlan 10 && await knows 2 $ROAMER vxlan 10 &&
+			await advertised $ROAMER 0 || return
+	done
+	for i in pe1 pe2 far; do
+		holds says '"isDuplicate": *false' frr $i "show evpn mac vni 10 mac $ROAMER json"
+	done
+}
+
+leg_and_drain()
+{
+	fabric "$1" || return
+	spawn far-fdb bridge -n "${NS}far" monitor fdb
+	await shows_a_deletion far-fdb far
+	flow
+	probe pause
+	pull 1
+	await not ce_distributes_on pe1g1m1
+	flow
+	holds advertised "$(ce_mac)" 2
+	plug 1
+	await healthy
+	verify "a leg is pulled, and returns"
+	flow
+	check ctl pe1 drain
+	flow
+	check ctl pe1 undrain
+	await healthy
+	verify "a drain"
+	flow
+	reap pe1 KILL
+	start_daemon 1
+	await healthy
+	verify "mclagd restarts"
+	reap far-fdb
+	holds unwritten far-fdb "$(ce_mac)"
+}
+
+uplink_icl_and_power()
+{
+	fabric "$1" || return
+	flow
+	ipn far link set pe1 down
+	await is 1 hold uplinks
+	await paths 1
+	measured "VXLAN, a PE loses its uplink" $CONVERGENCE_MS
+	verify "without pe1's uplink"
+	ipn far link set pe1 up
+	PATIENCE=$((2 * PATIENCE)) await converged
+
+	UNJUDGED=h2
+	flow
+	ipn pe2 link set to1 down
+	await is 2 hold split
+	await paths 1
+	measured "VXLAN, the ICL is cut" $CONVERGENCE_MS
+	verify "in a split"
+	icls_up 2
+	PATIENCE=$((2 * PATIENCE)) await converged
+
+	flow
+	ipn pe2 link set group default down
+	shut_down 2 KILL
+	await paths 1
+	measured "VXLAN, a PE loses power" $CONVERGENCE_MS
+	verify "without pe2"
+	cleanup
+}
+
+for test in addresses leg_and_drain uplink_icl_and_power; do
+	eval "test_${test}_per_vni() { $test per_vni; }; test_${test}_single() { $test single; }"
+	NAMES+=("$test")
+done
+
+tests_run "${NAMES[@]/%/_per_vni}" "${NAMES[@]/%/_single}"
