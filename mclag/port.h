@@ -15,6 +15,7 @@
 static inline u8 mclag_port_refusals(struct net_device *port)
 {
 	u8 refusals = br_port_flag_is_set(port, BR_ISOLATED) ? MCLAG_REFUSES_ISOLATED : 0;
+	const struct net_device *bridge = mclag_bridge_of(port);
 	bool floods = !br_port_flag_is_set(port, BR_PROXYARP);
 
 	if (!floods || !br_port_flag_is_set(port, BR_FLOOD))
@@ -22,7 +23,7 @@ static inline u8 mclag_port_refusals(struct net_device *port)
 	if (!floods || !br_port_flag_is_set(port, BR_BCAST_FLOOD))
 		refusals |= MCLAG_REFUSES_BROADCAST;
 	if ((!floods || !br_port_flag_is_set(port, BR_MCAST_FLOOD)) &&
-	    !br_multicast_enabled(mclag_bridge_of(port)))
+	    bridge && !br_multicast_enabled(bridge))
 		refusals |= MCLAG_REFUSES_MULTICAST;
 	return refusals;
 }

@@ -361,6 +361,14 @@ static struct mclag_icl *proxy_icl(struct mclag_group *group, const struct sk_bu
 	return mclag_best_icl(group, NULL, &grade);
 }
 
+/* Linux does not announce every flag, so ask the port while there is one. */
+static u8 refusals_of(const struct mclag_group *group)
+{
+	struct net_device *bond = rcu_dereference(group->bond);
+
+	return bond && mclag_bridge_of(bond) ? mclag_port_refusals(bond) : READ_ONCE(group->refuses);
+}
+
 /* Stands in for bonds that are down or gone. A flood's copy for one is made from the
  * ICL's. Known unicast for it, which the FDB has on @port, comes here if the ICL is
  * its backup_port. True if the frame was for a group alone, and has been taken.
@@ -376,7 +384,7 @@ static bool proxy_for_groups(struct mclag_icl *icl, struct sk_buff *skb,
 		icl = group ? proxy_icl(group, skb) : NULL;
 		if (!icl || skb_shared(skb))
 			return false;
-		if (mclag_port_refuses(icl->mn, READ_ONCE(group->refuses), skb, false))
+		if (mclag_port_refuses(icl->mn, refusals_of(group), skb, false))
 			filter(group, skb);
 		else
 			redirect(group, icl, skb, tci);
@@ -387,7 +395,7 @@ static bool proxy_for_groups(struct mclag_icl *icl, struct sk_buff *skb,
 		struct sk_buff *copy;
 
 		if (proxy_icl(group, skb) != icl ||
-		    mclag_port_refuses(icl->mn, READ_ONCE(group->refuses), skb, true))
+		    mclag_port_refuses(icl->mn, refusals_of(group), skb, true))
 			continue;
 		copy = skb_clone(skb, GFP_ATOMIC);
 		if (copy)

@@ -118,7 +118,7 @@ test_flowtable()
 			flowtable fast {
 				hook ingress priority 0; devices = { to2, g1, g2, vlan10, vlan30 }
 			}
-			chain offload {
+			chain shortcut {
 				type filter hook forward priority filter - 1
 				ct state established flow add @fast
 			}

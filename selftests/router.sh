@@ -150,10 +150,15 @@ planned_reboot()
 	[[ $1 == anycast ]] || await says '10.0.10.254.*db8:10::fe|db8:10::fe.*10.0.10.254' ipn pe2 address
 	shut_down 1 TERM
 	flow
+
+	# FRR takes longer to start than the other tests' short delay.
+	sed -i 's/^\s*restore-delay/#&/' "$WORK/pe1.conf"
 	start_up 1
-	PATIENCE=$((2 * PATIENCE)) await converged
+	holds status_says 1 'waiting for routes, [0-9]+ s more'
+	PATIENCE=$((3 * PATIENCE)) await converged
 	verify "a planned reboot"
-	holds logged pe1 'held: waiting for routes'
+	sed -i 's/^#//' "$WORK/pe1.conf"
+	signal_daemon 1 HUP
 }
 
 uplinks_lost()

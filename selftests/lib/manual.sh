@@ -48,6 +48,7 @@ step()
 	*"restart frr") start_frr "pe$1" ;;
 	*"restart keepalived") start_keepalived "pe$1" ;;
 	*"restart conntrackd")
+		rm -f "$dir/conntrackd.lock"
 		spawn_in "pe$1" "conntrackd-pe$1" conntrackd -C "$dir/conntrackd/conntrackd.conf"
 		;;
 	*"reload mclagd") signal_daemon "$1" HUP ;;
