@@ -366,7 +366,7 @@ static u8 refusals_of(const struct mclag_group *group)
 {
 	struct net_device *bond = rcu_dereference(group->bond);
 
-	return bond && mclag_bridge_of(bond) ? mclag_port_refusals(bond) : READ_ONCE(group->refuses);
+	return mclag_bridge_of(bond) ? mclag_port_refusals(bond) : READ_ONCE(group->refuses);
 }
 
 /* Stands in for bonds that are down or gone. A flood's copy for one is made from the

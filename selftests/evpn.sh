@@ -9,6 +9,9 @@ PAGE=vxlan.rst
 FAR_MAC=02:00:00:00:fa:01
 ROAMER=02:00:00:00:fa:02
 
+# What BGP may take, in an emulated guest.
+CONVERGENCE_MS=3000
+
 build_far()
 {
 	add_namespaces far

@@ -171,7 +171,6 @@ test_locked()
 
 test_mab()
 {
-	[[ $(uname -r) != 6.1.* ]] || skip "Linux 6.1 has no MAB" || return
 	locks "locked on mab on"
 }
 
@@ -291,5 +290,8 @@ test_split_withdraws_the_vtep()
 	cleanup
 }
 
-tests_run isolated like_one_bridge locked mab differences_are_named one_vtep \
+# Linux 6.1 has no MAB.
+[[ $(uname -r) == 6.1.* ]] || NEWER=(mab)
+
+tests_run isolated like_one_bridge locked "${NEWER[@]}" differences_are_named one_vtep \
 	split_withdraws_the_vtep

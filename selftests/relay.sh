@@ -91,10 +91,13 @@ with_no_member_anywhere()
 
 	for i in $(pes); do
 		await stranded "$i"
+		await not knows "$i" "$(ce_mac)" g1
 	done
+
+	# As on one bridge, the CE's address is now unknown.
 	probe clear
 	for i in $(pes); do
-		stream "known$i" "h$i" "$(ce_mac)" ""
+		stream "known$i" "h$i" "$(ce_mac)" "$(pes | grep -vx "$i" | xargs printf 'h%d ')"
 	done
 	drops=$(all_drops)
 	verify "no member"
@@ -125,7 +128,9 @@ every_subset()
 		if ((next == all)); then
 			with_no_member_anywhere
 		else
-			((isolated != all)) || await all_served $next
+			if ((isolated == all)); then
+				await all_served $next && await ce_distributes_on "pe${i}g1m1" && introduce
+			fi
 			verify "isolated $isolated, then $next"
 		fi
 		isolated=$next
@@ -202,7 +207,8 @@ test_relay_freezes()
 	verify "while frozen"
 	flow
 	signal_daemon 2 CONT
-	ready
+	await status_says 1 'Session +up'
+	await status_says 3 'Session +up'
 	await all_served 3
 	plug 1
 	plug 2
@@ -214,7 +220,7 @@ test_relay_freezes()
 test_peer_removed_and_added()
 {
 	domain pes=3 || return
-	check ctl pe3 drain
+	check ctl pe3 drain force
 	ipn pe3 -batch - <<< $'link set to2 down\nlink set mgmt down'
 	T[pes]=2
 	streams_everywhere

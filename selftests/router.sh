@@ -9,6 +9,9 @@ PAGE=routers.rst
 FLOWS=3
 GATEWAY=
 
+# What BGP and VRRP may take, in an emulated guest.
+CONVERGENCE_MS=3000
+
 build_upstream()
 {
 	local link links=(pe{1,2}eth{3,4})
@@ -141,13 +144,18 @@ start_up()
 	step "$1" 1 && step "$1" "$GATEWAY" && step "$1" 4
 }
 
+has_the_gateway()
+{
+	says '10.0.10.254.*db8:10::fe|db8:10::fe.*10.0.10.254' ipn "pe$1" address
+}
+
 planned_reboot()
 {
 	routers "$1" || return
 	flow
 	step 1 6
 	await paths_down 2
-	[[ $1 == anycast ]] || await says '10.0.10.254.*db8:10::fe|db8:10::fe.*10.0.10.254' ipn pe2 address
+	[[ $1 == anycast ]] || await has_the_gateway 2
 	shut_down 1 TERM
 	flow
 
@@ -207,13 +215,18 @@ icl_lost()
 pe_lost()
 {
 	routers "$1" || return
+
+	# Until VRRP has a new master, no bridge knows its address.
+	[[ $1 == anycast ]] || UNJUDGED=h2
 	flow
 	ipn pe1 link set group default down
 	shut_down 1 KILL
 	await paths_down 2
+	[[ $1 == anycast ]] || await has_the_gateway 2
 	await pings 10.9.9.9
 	await pings 2001:db8:9::9
 	measured "routed, a PE loses power" $CONVERGENCE_MS
+	UNJUDGED=
 	verify "without pe1"
 	cleanup
 }

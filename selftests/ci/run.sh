@@ -13,11 +13,16 @@ logs=$here/../build/logs
 
 # What fits in 45 minutes on two cores, the longest first. Under emulation 6.1 starts a
 # process in less than half the time, so it runs the most.
-USUAL=(host/lint host/package "6.1/survive:*_2" "6.1/operate:!(any_leg_failure)_2 drain_static_lag"
+USUAL=(host/lint host/package "6.1/survive:*_2" "6.1/operate:!(any_leg_failure|vrrp)_2 drain_static_lag"
 	"newest+igb/cards:pull static_hold_is_no_blackhole"
-	"6.1/pair:quiet_ce_mark encap_mismatch own_* moves key_change bad_keys floods_* one_lacp_system"
+	"6.1/pair:quiet_ce_mark encap_mismatch own_* moves key_change floods_* one_lacp_system no_address"
+	"6.1/sequences:helper* split_* drain_* pair" "6.1/evpn:addresses_per_vni leg_and_drain_per_vni"
+	"6.1/router:leg_and_drain_anycast icl_lost_anycast" "6.1/ports:like_one_bridge locked one_vtep"
 	"6.1/relay:simultaneous_originators standby ring_start ring_icl_fails"
 	"6.1/failover:xor member_* both_isolated bonded_icl min_links_lacp" "newest/failover:lacp_plain"
+	"6.1/addresses:dead_group flap random_pair" "6.1/gateway:anycast vrrp" "6.1/firewall:flowtable"
+	"6.1/mistakes:icl_* bond_vlan bond_mtu key system_mac check_*"
+	"6.1/bridges:each_* split_*" "6.1/loops:between_pes" "6.1/bypass:xor"
 	6.1/{wire,lacp,rules,netlink,cli} "6.1/interop:frr_ldpd teamd bad_peers"
 	"6.1/icl:overload_* frames_* other_* silent_link_static link_*"
 	"6.1/teardown:rename_keeps_working no_unload_under_a_group" "rt/failover:lacp_plain"
@@ -29,9 +34,11 @@ ON_DEBUG=(chaos debug "failover:lacp_plain member_released bonded_icl" teardown:
 
 # These try mclagd's logic. With more guests than cores, two CPUs would spend half of
 # their time spinning for each other, so only --all gives them two.
-ONE_CPU="survive|operate|relay|pair|interop|cli"
+ONE_CPU="survive|operate|relay|pair|interop|cli|sequences|addresses|gateway|router|firewall|evpn"
+ONE_CPU+="|ports|bridges|loops|mistakes"
 
-GUEST_SUITES=(survive operate relay pair failover wire icl lacp interop teardown rules netlink cli)
+GUEST_SUITES=(survive operate relay pair failover wire icl lacp interop teardown rules netlink cli
+	sequences addresses gateway router firewall evpn ports bridges loops mistakes bypass)
 
 matrix()
 {

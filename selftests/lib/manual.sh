@@ -6,8 +6,6 @@
 
 source "$(dirname "${BASH_SOURCE[0]}")/domain.sh"
 
-# What BGP and VRRP may take, in an emulated guest.
-CONVERGENCE_MS=3000
 chmod a+x "$WORK"
 
 # start_frr NS: with $WORK/NS/frr/frr.conf

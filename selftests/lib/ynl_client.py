@@ -27,7 +27,8 @@ ynl.do("group-set", {"id": 700, "min-links": 2, "hold": "drain", "lacp-system": 
                      "path": [{"ifindex": icl, "reach": 0}]})
 assert "stats" not in await_event("group-change-ntf")
 group = ynl.do("group-get", {"id": 700})
-assert (group["bond-name"], group["ifname"], group["vlans"]) == ("g1", "g1-icl", "1,10,20"), group
+assert (group["bond-name"], group["ifname"]) == ("g1", "g1-icl"), group
+assert group["vlan-set"] == [1 << 1 | 1 << 10 | 1 << 20], group
 assert (group["min-links"], group["hold"], group["hold-time"]) == (2, "drain", 1000), group
 assert group["lacp-system"] == "02:5e:00:00:00:01", group
 assert [(path["ifname"], path["reach"]) for path in group["path"]] == [("to2", 0)], group
@@ -45,7 +46,9 @@ except NlError as error:
 
 ynl.do("icl-set", {"ifindex": icl, "encap": "none", "blocked": 1})
 await_event("icl-change-ntf")
-ynl.do("lease-set", {"time": 0, "rank": 1 << 40, "split": 0})
+ynl.do("devices-check", {"bond": bond, "path": [{"ifindex": icl}]})
+ynl.do("node-set", {"id": 5})
+assert ynl.do("node-get", {})["id"] == 5
 ynl.do("group-del", {"id": 700})
 assert "stats" in await_event("group-del-ntf")
 [link] = ynl.dump("icl-get", {})

@@ -59,7 +59,7 @@ static const char *advice_for(u32 member_state)
 	case MCLAG_MEMBER_STATE_NO_PARTNER:
 		return "; the far end sends no LACP, so check the cable and the CE's LAG";
 	case MCLAG_MEMBER_STATE_NOT_COLLECTING:
-		return "; the CE leaves it out, so compare system-mac and speed with the other legs";
+		return "; the CE leaves it out, so compare system-mac and speed on each PE";
 	case MCLAG_MEMBER_STATE_INACTIVE:
 		return "; the bond leaves it out, so compare its speed with the other members";
 	case MCLAG_MEMBER_STATE_LOOPED:
@@ -152,7 +152,8 @@ static void judge_group(const struct json_object *overview, struct json_object *
 
 	json_set_str(group, "health", "ok");
 	if (json_get(group, "missing_bond"))
-		judge(group, HEALTH_DEGRADED, "there is no bond %s", json_str(group, "missing_bond"));
+		judge(group, HEALTH_DEGRADED, "there is no bond %s",
+		      json_str(group, "missing_bond"));
 	judge_hold(group);
 	working = judge_members(group);
 

@@ -70,9 +70,9 @@ void check_devices(const struct config *config)
 	if (geteuid() || !is_on_a_pe(config))
 		return;
 	family_open(&module);
-	for (const struct peer_config *p = config->peers; p < config->peers + config->n_peers; p++) {
-		for (u32 i = 0; i < p->n_icls; i++) {
-			u32 icl = find("icl", p->icls[i]);
+	for (u32 p = 0; p < config->n_peers; p++) {
+		for (u32 i = 0; i < config->peers[p].n_icls; i++) {
+			u32 icl = find("icl", config->peers[p].icls[i]);
 
 			if (icl)
 				ask_module(0, icl);

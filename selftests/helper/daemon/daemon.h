@@ -46,8 +46,8 @@ struct device {
 	u32 ageing_ms;
 	u32 options[BRIDGE_OPTIONS];
 
-	bool is_vxlan;
 	LIST_ENTRY(device) in_vxlans;
+	bool is_vxlan;
 	struct in6_addr source;	/* an IPv4 one is mapped */
 
 	bool is_port;		/* of a bridge */

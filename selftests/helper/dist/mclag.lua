@@ -14,7 +14,7 @@ local kinds = { [0] = "Group", "Flood", "Returned", "Gateway", "Heartbeat", "Dea
 local relay_types = { "Failover-Request", "Failover-Response", "Liveness", "Revert-Request",
 	"Revert-Response" }
 local statuses = { [0] = "Success", "No-Resource", "Loop-Detected", "Hop-Limit-Exceeded" }
-local sync_types = { "Claims", "Begin", "End", "Request" }
+local sync_types = { "Claims", "Begin", "End", "Request", "Ping" }
 
 local fields = {}
 for _, field in ipairs({

@@ -10,7 +10,7 @@
 #include <linux/if_link.h>
 
 /* Debian 12's headers lack these. */
-enum : u16 {
+enum {
 	BRPORT_MAB = IFLA_BRPORT_LOCKED + 1,
 	BRPORT_MCAST_MAX_GROUPS = BRPORT_MAB + 2,
 	BRPORT_NEIGH_VLAN_SUPPRESS,

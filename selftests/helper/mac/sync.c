@@ -20,6 +20,7 @@ enum sync_type : u8 {
 	SYNC_BEGIN,	/* the whole table follows */
 	SYNC_END,	/* what it lacked is withdrawn */
 	SYNC_REQUEST,	/* begin again */
+	SYNC_PING,	/* say something */
 };
 
 static void put_header(struct macs *m, struct writer *w, enum sync_type type)
@@ -97,12 +98,15 @@ void macs_link(struct macs *m, int icl, enum mac_link state, u64 linger_until)
 	}
 }
 
+/* A peer that answers has followed the turn. One that does not may have stalled before it. */
 void macs_tree_turned(struct macs *m)
 {
 	for (int icl = 0; icl < MAX_ICLS; icl++) {
 		m->peers[icl].turned = true;
 		if (m->peers[icl].state == MAC_LINK_QUIET)
 			drop_stale(m, icl, true);
+		if (m->peers[icl].state == MAC_LINK_OPEN)
+			send_type(m, icl, SYNC_PING);
 	}
 }
 
@@ -132,7 +136,7 @@ static bool is_well_formed(u8 type, struct reader body)
 	while (type == SYNC_CLAIMS && body.left)
 		if (!get_record(&body, &key, &claim))
 			return false;
-	return type >= SYNC_CLAIMS && type <= SYNC_REQUEST && !body.left;
+	return type >= SYNC_CLAIMS && type <= SYNC_PING && !body.left;
 }
 
 static void take_claims(struct macs *m, int icl, struct reader body)
@@ -162,6 +166,8 @@ bool macs_receive(struct macs *m, int icl, struct reader msg)
 		peer->missed = true;
 	} else if (type == SYNC_REQUEST) {
 		begin_sending(m, icl);
+	} else if (type == SYNC_PING) {
+		peer->tell_clock = true;
 	} else if (type == SYNC_BEGIN) {
 		peer->listening = true;
 		peer->missed = false;

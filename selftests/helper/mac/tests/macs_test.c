@@ -241,7 +241,15 @@ static void a_turned_tree_voids_what_a_quiet_link_said(void **state)
 	assert_ports(1, 0, 0, HOST);
 	assert_ports(2, BOND, BOND, BOND);
 
+	/* This peer has answered since. */
+	set_link(0, MAC_LINK_QUIET);
+	settle();
+	assert_ports(0, HOST, LEFT, LEFT);
+	set_link(0, MAC_LINK_OPEN);
+	settle();
+
 	/* A stalled peer's session outlives the turn. */
+	macs_tree_turned(pes[1].macs);
 	set_link(0, MAC_LINK_QUIET);
 	settle();
 	assert_ports(0, HOST, 0, LEFT);
@@ -307,7 +315,7 @@ static void a_bad_message_changes_nothing(void **state)
 	for (size_t i = 0; i < ARRAY_SIZE(bad); i++)
 		assert_false(macs_receive(pes[1].macs, 0, READER(bad[i], sizeof(bad[i]))));
 	assert_false(macs_receive(pes[1].macs, 0, READER(good, sizeof(good) - 1)));
-	assert_false(macs_receive(pes[1].macs, 0, READER("\5" CLOCK, 7)));
+	assert_false(macs_receive(pes[1].macs, 0, READER("\6" CLOCK, 7)));
 	assert_false(macs_receive(pes[1].macs, 0, READER("\2", 1)));
 	assert_false(macs_receive(pes[1].macs, 0, READER("", 0)));
 	assert_int_equal(macs_count(pes[1].macs), 0);
