@@ -93,7 +93,7 @@ test_version_and_dump()
 	holds says "^mclagctl +$version.mclagd +$version.loaded module +$version.installed module +$version.*PE pe3 +$version" \
 		ctl pe1 version
 	check ctl pe1 dump "$WORK/dump"
-	for section in '^\s*system-mac = ' '^Status  *ok' 'members released' 'bond mode 802.3ad' \
+	for section in '^\s*system-mac = ' '^Status  *ok' 'started as PE 1' 'bond mode 802.3ad' \
 		'Partner Mac Address' "$(ce_mac) dev g1"; do
 		holds grep -q "$section" "$WORK/dump"
 	done

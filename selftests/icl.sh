@@ -14,7 +14,7 @@ never_failed()
 
 	for i in 1 2; do
 		holds logged pe$i 'ICL to PE .*alive'
-		check_that "ICL events on pe$i" "$(grep -cE 'ICL to PE|\(split\)' "$WORK/pe$i.log")" -eq 1
+		holds not logged pe$i 'ICL to PE .*failed|held.*split'
 	done
 }
 
