@@ -109,6 +109,15 @@ with_no_member_anywhere()
 	streams_everywhere
 }
 
+ce_uses()
+{
+	if [[ ${T[mode]} == 802.3ad ]]; then
+		ce_distributes_on "$1"
+	else
+		says 'mii_status UP' ipn ce -d link show "$1"
+	fi
+}
+
 # In Gray code, so that each step pulls or plugs one cable.
 every_subset()
 {
@@ -129,7 +138,7 @@ every_subset()
 			with_no_member_anywhere
 		else
 			if ((isolated == all)); then
-				await all_served $next && await ce_distributes_on "pe${i}g1m1" && introduce
+				await all_served $next && await ce_uses "pe${i}g1m1" && introduce
 			fi
 			verify "isolated $isolated, then $next"
 		fi

@@ -33,7 +33,8 @@ assert (group["min-links"], group["hold"], group["hold-time"]) == (2, "drain", 1
 assert group["lacp-system"] == "02:5e:00:00:00:01", group
 assert [(path["ifname"], path["reach"]) for path in group["path"]] == [("to2", 0)], group
 assert [member["ifname"] for member in group["member"]] == ["g1m1"], group
-assert set(ynl.ops["group-get"]["do"]["reply"]["attributes"]) - set(group) == {"fault"}, group
+assert set(ynl.ops["group-get"]["do"]["reply"]["attributes"]) - set(group) == \
+    {"fault", "vlan-refused"}, group
 assert set(ynl.attr_sets["stats"].attrs) - set(group["stats"]) == {"pad"}, group
 assert [group["id"] for group in ynl.dump("group-get", {})] == [700]
 
