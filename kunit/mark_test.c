@@ -102,7 +102,7 @@ static void refuses_what_is_no_mark(struct kunit *test)
 	static const u8 good[] = ADDRESSES MARK "\x08";
 	static const struct {
 		u8 offset, value;
-	} flaws[] = { { 0, 1 }, { 0, 3 }, { 1, MCLAG_KIND_WAY_ON + 1 }, { 2, 16 }, { 7, 1 } };
+	} flaws[] = { { 0, 1 }, { 0, 3 }, { 1, MCLAG_KIND_ADVERT + 1 }, { 2, 16 }, { 7, 1 } };
 	u8 bad[sizeof(good)];
 	size_t i;
 
