@@ -48,7 +48,7 @@ except NlError as error:
 ynl.do("icl-set", {"ifindex": icl, "encap": "none", "blocked": 1})
 await_event("icl-change-ntf")
 ynl.do("devices-check", {"bond": bond, "path": [{"ifindex": icl}]})
-ynl.do("node-set", {"id": 5})
+ynl.do("node-set", {"id": 5, "priority": 1, "heartbeat": 50})
 assert ynl.do("node-get", {})["id"] == 5
 ynl.do("group-del", {"id": 700})
 assert "stats" in await_event("group-del-ntf")

@@ -49,9 +49,9 @@ enum field_use { FIELD_SETTABLE = 1, FIELD_DETAIL = 2, FIELD_STAT = 4 };
 
 struct field {
 	const char *key;
-	u16 attr;
-	u8 type;
-	u8 use;
+	u32 attr;
+	u16 type;
+	u16 use;
 	const void *table;	/* an enum's names, or a nest's fields */
 	u32 flag;		/* the bit that a FIELD_BOOL shows, if only one */
 };

@@ -76,9 +76,9 @@ struct bridge {
 	struct icl icls[MAX_ICLS];	/* by link */
 
 	/* bridges.c */
+	struct macs *macs;
 	struct device dev;		/* a copy; its ifindex is 0 if there is none */
 	bool has_vxlan;
-	struct macs *macs;
 
 	/* fdb.c */
 	u32 mac_peers[MAX_ICLS];	/* whose claims @macs has, by id */

@@ -45,13 +45,13 @@ struct domain {
 	/* node.c */
 	struct view view;
 	struct topology topo;
-	bool stale;			/* @topo must be worked out again, ... */
-	u64 topo_timer;			/* ... as it must at this time */
+	u64 topo_timer;			/* when @topo must be worked out again */
 	u64 partition_changed_at;
-	bool booting;
-	bool resyncing;			/* holds and reach stand until the peers are heard */
 	u64 resync_began;
 	u64 grace_until;
+	bool stale;			/* @topo must be worked out at once */
+	bool booting;
+	bool resyncing;			/* holds and reach stand until the peers are heard */
 
 	u16 relay_seq;			/* relay.c */
 };
