@@ -27,13 +27,13 @@ struct suspect {
 	int port;			/* 0 is a free entry */
 	u16 vid;
 	u16 probe;			/* its own */
-	u16 heard;			/* the last that it has heard, ... */
-	u64 heard_until;		/* ... and for how long that counts */
 	u64 probe_at;
 	u64 until;			/* it probes; or if it is blocked, stays so */
+	u64 proven_until;		/* after that it only follows another PE's block */
+	u64 heard_until;
+	u16 heard;			/* the last probe that it has heard */
 	bool blocked;
 	char why[TEXT_SIZE];		/* if it is blocked */
-	u64 proven_until;		/* after that it only follows another PE's block */
 };
 
 static struct suspect suspects[MAX_SUSPECTS];

@@ -9,6 +9,8 @@
 #ifndef MCLAG_ORACLE_H
 #define MCLAG_ORACLE_H
 
+#include <assert.h>
+
 #include "common/bits.h"
 
 constexpr int ORACLE_PES = 4;
@@ -92,6 +94,7 @@ static inline bool can_happen(const struct world *w, int event)
 {
 	u32 unable = pes_with(w, FAULT_POWER);
 
+	assert(event >= 0 && event < w->n_faults && event < (int)ARRAY_SIZE(w->faults));
 	switch (w->faults[event].kind) {
 	case FAULT_DRAIN:
 		unable |= pes_with(w, FAULT_STALL);

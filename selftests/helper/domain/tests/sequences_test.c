@@ -247,6 +247,7 @@ static void enumerate(const struct shape *shape, u64 share)
 	int n = world_new(shape->n_pes, shape->n_groups, shape->ring).n_faults;
 	u64 possible = 0, played = 0;
 
+	assert(share);
 	for (int count = 1, all = n; count <= 3; count++, all *= n) {
 		for (int i = 0; i < all; i++) {
 			const int events[] = { i % n, i / n % n, i / n / n };

@@ -253,7 +253,10 @@ static inline void sim_run(u64 ms)
 
 static inline struct sim_pe *sim_pe(u32 id)
 {
-	return &sim.pes[id - 1];
+	size_t index = id - 1;
+
+	assert(index < ARRAY_SIZE(sim.pes));
+	return &sim.pes[index];
 }
 
 static inline void lease_lapses(struct sim_pe *pe)

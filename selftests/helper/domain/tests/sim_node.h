@@ -6,6 +6,8 @@
 #ifndef MCLAG_SIM_NODE_H
 #define MCLAG_SIM_NODE_H
 
+#include <assert.h>
+
 #include "domain/tests/sim_kernel.h"
 
 static inline u32 pe_bit(const struct sim_pe *pe)
@@ -101,7 +103,7 @@ static inline int slot_for(struct sim_pe *pe, struct sim_pe *from, u32 nonce)
 	for_each_bit(slot, t->heard)
 		if (t->pes[slot].nonce == nonce)
 			return slot;
-	sim_check(unused < MCLAG_SLOTS, "no slot is free");
+	assert(unused >= 0 && unused < MCLAG_SLOTS);
 	t->heard |= BIT(unused);
 	pe->contacts[unused] = (struct sim_contact){ .pe = from, .deaf_at = NEVER };
 	return unused;
