@@ -286,7 +286,8 @@ test_power_cut_ifupdown()
 test_purge()
 {
 	probe clear
-	check on pe1 sh -ec 'rm /etc/systemd/network/*; systemctl stop mclagd; mclagctl group del 1'
+	check on pe1 sh -ec 'rm -f /etc/systemd/network/*; systemctl stop mclagd; mclagctl group del 1
+		mclagctl icl del eth2'
 	await on pe1 rmmod mclag
 	check on pe1 apt-get purge -y mclag-dkms mclag-tools
 	holds says '^$' on pe1 find /etc /usr /var/lib -iname '*mclag*'
