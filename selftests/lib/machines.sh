@@ -258,7 +258,7 @@ launch_ce()
 		printf "netns add $NS%s\n" ce h1 h2
 		for i in 1 2; do
 			echo "link set eth$((i - 1)) netns ${NS}ce name pe${i}g1m1"
-			echo "link set eth$((i + 1)) netns ${NS}h$i name eth0 address $(host_mac $i) up"
+			echo "link set eth$((i + 1)) netns ${NS}h$i name eth0 address $(host_mac $i) promisc on up"
 		done
 		echo "END"
 		echo "ip -n ${NS}ce -batch - << END"
