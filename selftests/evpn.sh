@@ -161,21 +161,7 @@ leg_and_drain()
 	fabric "$1" || return
 	spawn far-fdb bridge -n "${NS}far" monitor fdb
 	await shows_a_deletion far-fdb far
-	flow
-	probe pause
-	pull 1
-	await not ce_distributes_on pe1g1m1
-	flow
-	holds advertised "$(ce_mac)" 2
-	plug 1
-	await healthy
-	verify "a leg is pulled, and returns"
-	flow
-	check ctl pe1 drain
-	flow
-	check ctl pe1 undrain
-	await healthy
-	verify "a drain"
+	pull_and_drain advertised "$(ce_mac)" 2
 	flow
 	reap pe1 KILL
 	start_daemon 1

@@ -228,23 +228,7 @@ test_entries_added_by_hand()
 
 start_vrrp()
 {
-	local family addresses=([4]=10.0.10.254/24 [6]="fe80::fe/64"$'\n'"2001:db8:10::fe/64")
-
-	for family in 4 6; do
-		echo "vrrp_instance v$family {
-			version 3
-			interface vlan10
-			use_vmac
-			virtual_router_id 7
-			priority $((200 - $1))
-			advert_int 0.5
-			virtual_ipaddress {
-				${addresses[family]}
-			}
-		}"
-	done > "$WORK/vrrp$1.conf"
-	spawn_in "pe$1" "vrrp$1" keepalived -nlP -f "$WORK/vrrp$1.conf" -p "$WORK/vrrp$1.pid" \
-		-r "$WORK/vrrp$1.child" -c "$WORK/vrrp$1.checker" -b "$WORK/vrrp$1.bfd"
+	spawn_vrrp "$1" vlan10 10.0.10.254/24 2001:db8:10::fe/64 use_vmac
 }
 
 # vmacs DEV DEV

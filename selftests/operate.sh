@@ -414,22 +414,7 @@ shared_gateway()
 
 start_vrrp()
 {
-	local family addresses=([4]=203.0.113.254/24 [6]="fe80::fe/64"$'\n'"2001:db8::fe/64")
-
-	for family in 4 6; do
-		echo "vrrp_instance v$family {
-			version 3
-			interface br0
-			virtual_router_id $family
-			priority $((200 - $1))
-			advert_int 0.5
-			virtual_ipaddress {
-				${addresses[family]}
-			}
-		}"
-	done > "$WORK/vrrp$1.conf"
-	spawn_in "pe$1" "vrrp$1" keepalived -nlP -f "$WORK/vrrp$1.conf" -p "$WORK/vrrp$1.pid" \
-		-r "$WORK/vrrp$1.child" -c "$WORK/vrrp$1.checker" -b "$WORK/vrrp$1.bfd"
+	spawn_vrrp "$1" br0 203.0.113.254/24 2001:db8::fe/64
 }
 
 # master PE: it alone has both addresses, and answers

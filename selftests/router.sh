@@ -114,20 +114,7 @@ routed_streams()
 leg_and_drain()
 {
 	routers "$1" || return
-	flow
-	probe pause
-	pull 1
-	await not ce_distributes_on pe1g1m1
-	flow
-	plug 1
-	await healthy
-	verify "a leg is pulled, and returns"
-	flow
-	check ctl pe1 drain
-	flow
-	check ctl pe1 undrain
-	await healthy
-	verify "a drain"
+	pull_and_drain
 }
 
 start_up()

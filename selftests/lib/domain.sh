@@ -231,6 +231,28 @@ measured()
 	echo "# outage: $1, ${T[pes]} PEs: $((LOST * 1000 / RATE)) ms ($LOST frames at $RATE/s)"
 }
 
+# spawn_vrrp PE DEV IPV4 IPV6 [OPTION]: keepalived, as "vrrpPE". The lowest PE is the master.
+spawn_vrrp()
+{
+	local family addresses=([4]=$3 [6]="fe80::fe/64"$'\n'$4)
+
+	for family in 4 6; do
+		echo "vrrp_instance v$family {
+			version 3
+			interface $2
+			${5-}
+			virtual_router_id 7
+			priority $((200 - $1))
+			advert_int 0.5
+			virtual_ipaddress {
+				${addresses[family]}
+			}
+		}"
+	done > "$WORK/vrrp$1.conf"
+	spawn_in "pe$1" "vrrp$1" keepalived -nlP -f "$WORK/vrrp$1.conf" -p "$WORK/vrrp$1.pid" \
+		-r "$WORK/vrrp$1.child" -c "$WORK/vrrp$1.checker" -b "$WORK/vrrp$1.bfd"
+}
+
 # capture NAME NS DEV [FILTER]...: into $WORK/NAME.pcap, until "reap NAME"
 capture()
 {

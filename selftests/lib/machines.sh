@@ -44,7 +44,7 @@ cleanup()
 	((FAILED)) || return 0
 	for guest in pe1 pe2; do
 		[[ -z ${PIDS[$guest]-} ]] || not says running monitor $guest info status ||
-			on $guest sh -c 'mclagctl; mclagctl log | tail -n 12' |
+			on $guest sh -c 'mclagctl; mclagctl log | tail -n 12; ip -br link; cat /proc/net/bonding/g1' |
 			sed "s/^/#   $guest: /"
 	done
 }

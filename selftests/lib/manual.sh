@@ -53,6 +53,26 @@ step()
 	esac
 }
 
+# pull_and_drain [CONDITION...]: neither loses a frame. That holds while the leg is out.
+pull_and_drain()
+{
+	flow
+	probe pause
+	pull 1
+	await not ce_distributes_on pe1g1m1
+	flow
+	holds "${@:-true}"
+	plug 1
+	await healthy
+	verify "a leg is pulled, and returns"
+	flow
+	check ctl pe1 drain
+	flow
+	check ctl pe1 undrain
+	await healthy
+	verify "a drain"
+}
+
 # shut_down PE SIGNAL: its programs end, and then its links
 shut_down()
 {
