@@ -113,6 +113,11 @@ test_bond_on_no_bridge()
 	bond_vlan_commands 1 | bridgen pe2 -batch -
 }
 
+test_bond_is_down()
+{
+	with_link "link set g1 down" "link set g1 up" 'pe2 has no working leg' 'group 1: g1 is set down'
+}
+
 test_stp()
 {
 	with_link "link set br0 type bridge stp_state 1" "link set br0 type bridge stp_state 0" \
@@ -217,6 +222,6 @@ test_check_names_all_at_once()
 }
 
 tests_run icl_unplugged icl_leads_elsewhere icl_mtu icl_vlan bond_vlan bond_pvid bond_mtu lacp_rate \
-	bond_on_no_bridge leg_unplugged ce_has_no_lacp_there key system_mac peer_address backup_address \
-	group_id firewall_on_ldp firewall_on_backup helper_not_started stp own_id bond_name \
-	check_names_all_at_once
+	bond_on_no_bridge bond_is_down leg_unplugged ce_has_no_lacp_there key system_mac peer_address \
+	backup_address group_id firewall_on_ldp firewall_on_backup helper_not_started stp own_id \
+	bond_name check_names_all_at_once

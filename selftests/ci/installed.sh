@@ -205,7 +205,6 @@ test_networkd()
 	check on pe1 systemctl start systemd-networkd
 	await says 'master br0' on pe1 ip link show g1
 	await says 'master g1' on pe1 ip link show eth1
-	holds not says '[<,]UP' on pe1 ip link show g1
 	check on pe1 systemctl start mclagd
 
 	# networkd sets the member down and up, and the CE may be sending into it.

@@ -21,7 +21,7 @@ USUAL=(host/lint host/package "6.1/survive:*_2" "6.1/operate:!(any_leg_failure|v
 	"6.1/relay:simultaneous_originators standby ring_start ring_icl_fails"
 	"6.1/failover:xor member_* both_isolated bonded_icl min_links_lacp" "newest/failover:lacp_plain"
 	"6.1/addresses:dead_group flap random_pair" "6.1/gateway:anycast vrrp" "6.1/firewall:flowtable"
-	"6.1/mistakes:icl_* bond_vlan bond_mtu key system_mac check_*"
+	"6.1/mistakes:icl_* bond_is_down bond_vlan bond_mtu key system_mac check_*"
 	"6.1/bridges:each_* split_*" "6.1/loops:between_pes" "6.1/bypass:xor"
 	6.1/{wire,lacp,rules,netlink,cli} "6.1/interop:frr_ldpd teamd bad_peers"
 	"6.1/icl:overload_* frames_* other_* silent_link_static link_*"

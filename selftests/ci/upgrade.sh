@@ -47,6 +47,7 @@ test_install_old()
 	prepare 1 && prepare 2 && check use_networkd in_tree && check use_ifupdown in_tree &&
 		check in_tree pe2 mclagctl keygen /etc/mclag/key &&
 		cp -p "$WORK"/pe{2,1}/root/etc/mclag/key || exit
+	sed -i /^BindCarrier/d "$WORK/pe1/root/etc/systemd/network/30-g1.network"
 	check make_disk pe1 disk && check make_disk pe2 disk || exit
 }
 

@@ -154,6 +154,8 @@ static void judge_group(const struct json_object *overview, struct json_object *
 	if (json_get(group, "missing_bond"))
 		judge(group, HEALTH_DEGRADED, "there is no bond %s",
 		      json_str(group, "missing_bond"));
+	if (json_get(group, "down_bond"))
+		judge(group, HEALTH_DEGRADED, "%s is set down", json_str(group, "down_bond"));
 	judge_hold(group);
 	working = judge_members(group);
 

@@ -264,11 +264,14 @@ static const char *remote_state(const struct group *g, int slot)
 static void report_group(struct evbuffer *out, const struct group *g)
 {
 	struct json_object *line = json_object_new_object(), *list;
+	const struct device *bond = device_by_name(g->config.bond);
 	u32 path[MAX_PES], len = relay_route(domain, g, path);
 
 	json_set_uint(line, "id", g->id);
-	if (!device_by_name(g->config.bond))
+	if (!bond)
 		json_set_str(line, "missing_bond", g->config.bond);
+	else if (!bond->up)
+		json_set_str(line, "down_bond", g->config.bond);
 	json_set_str(line, "relay_state", relay_state_name(g->relay_state));
 	list = json_set_array(line, "path");
 	for (u32 i = 0; i < len; i++)
