@@ -10,6 +10,7 @@
 #define MCLAG_BYPASS_H
 
 #include <linux/netfilter_netdev.h>
+#include <net/sch_generic.h>
 
 #include "member.h"
 

@@ -171,6 +171,38 @@ leg_and_drain()
 	holds unwritten far-fdb "$(ce_mac)"
 }
 
+bond_helper_and_freeze()
+{
+	fabric "$1" || return
+	flow
+	ipn pe1 link set g1 down
+	await not ce_distributes_on pe1g1m1
+	measured "VXLAN, a bond is set down" 1000
+	verify "with the bond down"
+	ipn pe1 link set g1 up
+	await converged
+
+	reap pe1 KILL
+	pull 1
+	await not ce_distributes_on pe1g1m1
+	verify "with a leg pulled, and its helper dead"
+	plug 1
+	start_daemon 1
+	PATIENCE=$((2 * PATIENCE)) await converged
+
+	UNJUDGED=h2
+	flow
+	drop_at pe2 to1 ingress
+	await is 2 hold split
+	await paths 1
+	measured "VXLAN, the ICL freezes" $CONVERGENCE_MS
+	verify "with the ICL frozen"
+	flow
+	undrop pe2
+	PATIENCE=$((2 * PATIENCE)) await converged
+	measured "VXLAN, the ICL thaws" $CONVERGENCE_MS
+}
+
 uplink_icl_and_power()
 {
 	fabric "$1" || return
@@ -202,7 +234,7 @@ uplink_icl_and_power()
 	cleanup
 }
 
-for test in addresses leg_and_drain uplink_icl_and_power; do
+for test in addresses leg_and_drain bond_helper_and_freeze uplink_icl_and_power; do
 	eval "test_${test}_per_vni() { $test per_vni; }; test_${test}_single() { $test single; }"
 	NAMES+=("$test")
 done
