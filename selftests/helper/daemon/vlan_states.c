@@ -16,9 +16,7 @@ static u16 blocked_vlan(const struct nlmsghdr *nlh)
 {
 	const struct nlattr *attr;
 
-	for (attr = mnl_nlmsg_get_payload_offset(nlh, sizeof(struct br_vlan_msg));
-	     mnl_attr_ok(attr, (int)((char *)mnl_nlmsg_get_payload_tail(nlh) - (char *)attr));
-	     attr = mnl_attr_next(attr)) {
+	mnl_attr_for_each(attr, nlh, sizeof(struct br_vlan_msg)) {
 		const struct nlattr *info, *state;
 		struct nl_attrs entry;
 
