@@ -174,7 +174,7 @@ static void odd_files_are_named(void **state)
 	assert_error(1, "UTF-16");
 
 	snprintf(text, sizeof(text), NODE "# %01000d\nname = %0300d\n", 0, 0);
-	refused(text, 7, "name");
+	refused(text, 7, "is longer than 31 characters");
 	snprintf(text, sizeof(text), NODE "# %05000d\n", 0);
 	refused(text, 6, "line is longer");
 
