@@ -77,11 +77,6 @@ entries()
 	done
 }
 
-pings()
-{
-	says '2 received, 0% packet loss' inside ce ping -nc2 -i0.05 -W2 "$1"
-}
-
 # routed_packets PE
 routed_packets()
 {
@@ -96,7 +91,7 @@ routed_by()
 
 	force_leg "$1"
 	for address in 203.0.113.1 2001:db8:113::1 10.0.10.254 2001:db8:10::fe; do
-		await pings $address
+		await ce_pings $address
 	done
 	for i in $(pes); do
 		before[i]=$(routed_packets "$i")
@@ -281,8 +276,8 @@ test_vrrp_without_the_backups_helper()
 	reap pe2 KILL
 	routed_by 2 1
 	power_off 1
-	await pings 10.0.10.254
-	await pings 2001:db8:10::fe
+	await ce_pings 10.0.10.254
+	await ce_pings 2001:db8:10::fe
 }
 
 tests_run anycast anycast_in_a_vrf anycast_without_vlan_filtering addresses_come_and_go \

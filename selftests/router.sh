@@ -56,14 +56,10 @@ has_routes()
 		says 'eth3.*eth4|eth4.*eth3' ipn "pe$1" -6 route show 2001:db8:9::9
 }
 
-pings()
-{
-	says '2 received, 0% packet loss' inside ce ping -nc2 -i0.05 -W2 "$1"
-}
-
 converged()
 {
-	healthy && paths_down 4 && has_routes 1 && has_routes 2 && pings 10.9.9.9 && pings 2001:db8:9::9
+	healthy && paths_down 4 && has_routes 1 && has_routes 2 &&
+		ce_pings 10.9.9.9 && ce_pings 2001:db8:9::9
 }
 
 # routers anycast|vrrp
@@ -210,8 +206,8 @@ pe_lost()
 	shut_down 1 KILL
 	await paths_down 2
 	[[ $1 == anycast ]] || await has_the_gateway 2
-	await pings 10.9.9.9
-	await pings 2001:db8:9::9
+	await ce_pings 10.9.9.9
+	await ce_pings 2001:db8:9::9
 	measured "routed, a PE loses power" $CONVERGENCE_MS
 	UNJUDGED=
 	verify "without pe1"

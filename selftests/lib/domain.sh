@@ -231,6 +231,11 @@ measured()
 	echo "# outage: $1, ${T[pes]} PEs: $((LOST * 1000 / RATE)) ms ($LOST frames at $RATE/s)"
 }
 
+ce_pings()
+{
+	says '2 received, 0% packet loss' inside ce ping -nc2 -i0.05 -W2 "$1"
+}
+
 # spawn_vrrp PE DEV IPV4 IPV6 [OPTION]: keepalived, as "vrrpPE". The lowest PE is the master.
 spawn_vrrp()
 {
