@@ -113,94 +113,90 @@ static bool is_untagged(const struct net_device *port, u16 vid)
 	       info.flags & BRIDGE_VLAN_INFO_UNTAGGED;
 }
 
+/* For its own stack, a bridge is one more port. Needs RCU. */
+struct mclag_lan mclag_lan_at(struct net_device *port, u16 tci)
+{
+	struct net_device *bridge = netif_is_bridge_master(port) ? port : NULL;
+
+	if (netif_is_bridge_port(port))
+		bridge = netdev_master_upper_dev_get_rcu(port);
+	return (struct mclag_lan){ .bridge = bridge, .tpid = bridge_tpid(bridge), .tci = tci };
+}
+
 /* Of a frame that the bridge has sent to @port. */
-u16 mclag_tci_sent(struct net_device *port, const struct mclag_vlans *vlans,
-		   const struct sk_buff *skb)
+struct mclag_lan mclag_lan_sent(struct net_device *port, const struct mclag_vlans *vlans,
+				const struct sk_buff *skb)
 {
-	__be16 tpid = bridge_tpid(mclag_bridge_of(port));
-	u16 vid;
+	struct mclag_lan lan = mclag_lan_at(port, 0);
 
-	if (!tpid)
-		return 0;
-	if (skb_vlan_tag_present(skb))
-		return skb_vlan_tag_get(skb);
-	if (READ_ONCE(vlans->ambiguous)) {
-		vid = noted_vlan(port, tpid, skb);
-		if (is_untagged(port, vid))
-			return vid;
+	if (lan.tpid && skb_vlan_tag_present(skb)) {
+		lan.tci = skb_vlan_tag_get(skb);
+	} else if (lan.tpid) {
+		if (READ_ONCE(vlans->ambiguous))
+			lan.tci = noted_vlan(port, lan.tpid, skb);
+		if (!is_untagged(port, lan.tci))
+			lan.tci = READ_ONCE(vlans->native);
 	}
-	return READ_ONCE(vlans->native);
+	return lan;
 }
 
-/* For its own stack, a bridge is one more port. */
-static struct net_device *bridge_at(struct net_device *port)
-{
-	return netif_is_bridge_master(port) ? port : mclag_bridge_of(port);
-}
-
-/* Of a frame that @port has received. Negative if the bridge would drop it, or if
- * it has a tag that is not the bridge's kind.
+/* Of a frame that @port has received. Fails if the bridge would drop it, or if it has a
+ * tag that is not the bridge's kind.
  */
-int mclag_tci_received(struct net_device *port, const struct sk_buff *skb)
+int mclag_lan_received(struct net_device *port, const struct sk_buff *skb, struct mclag_lan *lan)
 {
-	u16 tci = skb_vlan_tag_present(skb) ? skb_vlan_tag_get(skb) : 0;
-	__be16 tpid = bridge_tpid(bridge_at(port));
 	struct bridge_vlan_info info;
 	u16 pvid = 0;
 
-	if (!tpid)
+	*lan = mclag_lan_at(port, 0);
+	if (!lan->tpid)
 		return 0;
-	if (skb_vlan_tag_present(skb) && skb->vlan_proto != tpid)
-		return -EPROTO;
-	if (tci & VLAN_VID_MASK)
-		return br_vlan_get_info_rcu(port, tci & VLAN_VID_MASK, &info) ?: tci;
+	if (skb_vlan_tag_present(skb)) {
+		if (skb->vlan_proto != lan->tpid)
+			return -EPROTO;
+		lan->tci = skb_vlan_tag_get(skb);
+	}
+	if (lan->tci & VLAN_VID_MASK)
+		return br_vlan_get_info_rcu(port, lan->tci & VLAN_VID_MASK, &info);
 	br_vlan_get_pvid_rcu(port, &pvid);
-	return pvid ? tci | pvid : -ENOENT;
+	lan->tci |= pvid;
+	return pvid ? 0 : -ENOENT;
 }
 
-/* Tags a frame as the bridge would for @port. False if it would not send it. */
-bool mclag_tag_for(struct net_device *port, struct sk_buff *skb, u16 tci)
+/* Tags a frame as the bridge would for @port. */
+enum mclag_tagging mclag_tag_for(struct net_device *port, struct sk_buff *skb,
+				 struct mclag_lan lan)
 {
-	__be16 tpid = bridge_tpid(mclag_bridge_of(port));
-	u16 vid = tci & VLAN_VID_MASK;
+	u16 vid = lan.tci & VLAN_VID_MASK;
 	struct bridge_vlan_info info;
 
 	if (!vid)
-		return !tpid;
+		return mclag_lan_at(port, 0).tpid ? MCLAG_TAG_REFUSED : MCLAG_TAG_KEPT;
 	__vlan_hwaccel_clear_tag(skb);
-	if (!tpid || br_vlan_get_info_rcu(port, vid, &info))
-		return false;
+	if (!lan.tpid || br_vlan_get_info_rcu(port, vid, &info))
+		return MCLAG_TAG_REFUSED;
 	if (!(info.flags & BRIDGE_VLAN_INFO_UNTAGGED))
-		__vlan_hwaccel_put_tag(skb, tpid, tci);
-	return true;
+		__vlan_hwaccel_put_tag(skb, lan.tpid, lan.tci);
+	else if (!(info.flags & BRIDGE_VLAN_INFO_PVID) || lan.tci != vid ||
+		 eth_type_vlan(skb_eth_hdr(skb)->h_proto))
+		return MCLAG_TAG_LOST;
+	return MCLAG_TAG_KEPT;
 }
 
-/* For a frame that is tagged for @port: whether a bridge like ours at the far end
- * would find the same VLAN and priority.
+/* Where the bridge has @addr. br_fdb_find_port() needs RTNL; this is the same lookup
+ * under RCU.
  */
-bool mclag_tci_survives(struct net_device *port, const struct sk_buff *skb, u16 tci)
+struct net_device *mclag_fdb_port(struct mclag_lan lan, const u8 *addr)
 {
-	if (!(tci & VLAN_VID_MASK) || skb_vlan_tag_present(skb))
-		return true;
-	return !eth_type_vlan(skb_eth_hdr(skb)->h_proto) &&
-	       mclag_tci_received(port, skb) == tci;
-}
-
-/* Where the bridge of @port has @addr. br_fdb_find_port() needs RTNL; this is
- * the same lookup under RCU.
- */
-struct net_device *mclag_fdb_port(struct net_device *port, const u8 *addr, u16 tci)
-{
-	struct net_device *bridge = bridge_at(port);
-	struct net_device_path_ctx ctx = { .dev = bridge, .num_vlans = 1 };
+	struct net_device_path_ctx ctx = { .dev = lan.bridge, .num_vlans = 1 };
 	struct net_device_path path = {};
 
-	if (!bridge || is_multicast_ether_addr(addr))
+	if (!lan.bridge || is_multicast_ether_addr(addr))
 		return NULL;
 	ether_addr_copy(ctx.daddr, addr);
-	ctx.vlan[0].id = tci & VLAN_VID_MASK;
-	ctx.vlan[0].proto = bridge_tpid(bridge);
-	if (bridge->netdev_ops->ndo_fill_forward_path(&ctx, &path))
+	ctx.vlan[0].id = lan.tci & VLAN_VID_MASK;
+	ctx.vlan[0].proto = lan.tpid;
+	if (lan.bridge->netdev_ops->ndo_fill_forward_path(&ctx, &path))
 		return NULL;
 	return (struct net_device *)ctx.dev;
 }

@@ -31,13 +31,32 @@ static inline void mclag_vlans_invalidate(struct mclag_vlans *vlans)
 void mclag_vlans_read(struct mclag_vlans *vlans, struct net_device *port);
 int mclag_bridges_sync(struct mclag_net *mn);
 
-/* A TCI here is a frame's priority and its VLAN, which is 0 on a plain bridge. */
-u16 mclag_tci_sent(struct net_device *port, const struct mclag_vlans *vlans,
-		   const struct sk_buff *skb);
-int mclag_tci_received(struct net_device *port, const struct sk_buff *skb);
-bool mclag_tag_for(struct net_device *port, struct sk_buff *skb, u16 tci);
-bool mclag_tci_survives(struct net_device *port, const struct sk_buff *skb, u16 tci);
-struct net_device *mclag_fdb_port(struct net_device *port, const u8 *addr, u16 tci);
+/**
+ * struct mclag_lan - where a frame is being bridged; lasts as long as RCU is held
+ * @bridge: or NULL
+ * @tpid: of its VLANs, or 0 if it does not filter
+ * @tci: the frame's priority and VLAN, or 0 if it does not filter
+ */
+struct mclag_lan {
+	struct net_device *bridge;
+	__be16 tpid;
+	u16 tci;
+};
+
+/* What a port makes of a frame's VLAN and priority. */
+enum mclag_tagging {
+	MCLAG_TAG_REFUSED,	/* the bridge would not send it there */
+	MCLAG_TAG_LOST,		/* a bridge like ours at the far end would find others */
+	MCLAG_TAG_KEPT,
+};
+
+struct mclag_lan mclag_lan_at(struct net_device *port, u16 tci);
+struct mclag_lan mclag_lan_sent(struct net_device *port, const struct mclag_vlans *vlans,
+				const struct sk_buff *skb);
+int mclag_lan_received(struct net_device *port, const struct sk_buff *skb, struct mclag_lan *lan);
+enum mclag_tagging mclag_tag_for(struct net_device *port, struct sk_buff *skb,
+				 struct mclag_lan lan);
+struct net_device *mclag_fdb_port(struct mclag_lan lan, const u8 *addr);
 void mclag_fdb_flush(struct net_device *port);
 
 #endif

@@ -9,7 +9,6 @@
 #ifndef MCLAG_BYPASS_H
 #define MCLAG_BYPASS_H
 
-#include <linux/netfilter_netdev.h>
 #include <net/sch_generic.h>
 
 #include "member.h"
@@ -46,11 +45,10 @@ static inline struct mclag_member *mclag_bond_choice(struct mclag_group *group,
 	return chosen;
 }
 
-/* From the bond's egress hook. False if the frame must take the ordinary way. */
+/* For a frame that has passed the bond's hooks. False if it must take the ordinary way. */
 static inline bool mclag_bypass_bond(struct mclag_group *group, struct net_device *bond,
 				     struct sk_buff *skb)
 {
-	const struct nf_hook_entries *hooks;
 	struct mclag_member *member;
 
 	if (!mclag_bond_is_bare(group, bond) || skb_shared(skb) || mclag_is_slow_protocol(skb))
@@ -58,12 +56,7 @@ static inline bool mclag_bypass_bond(struct mclag_group *group, struct net_devic
 	member = mclag_bond_choice(group, bond, skb);
 	if (!member || !mclag_member_keeps_frames(member))
 		return false;
-
-	/* The member's hook would only ask the same again. */
-	hooks = rcu_dereference(member->dev->nf_hooks_egress);
-	nf_skip_egress(skb, hooks && hooks->num_hook_entries == 1);
-	skb->dev = member->dev;
-	dev_queue_xmit(skb);
+	mclag_xmit_accepted(member->dev, skb);
 	return true;
 }
 

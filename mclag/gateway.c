@@ -64,12 +64,11 @@ static struct net_device *forwarded_to(struct net_device *bridge, const struct s
 {
 	const u8 *destination = eth_hdr(skb)->h_dest;
 	struct net_device *port;
-	int tci;
+	struct mclag_lan lan;
 
 	if (skb->pkt_type != PACKET_OTHERHOST || !(bridge->flags & IFF_PROMISC))
 		return NULL;
-	tci = mclag_tci_received(bridge, skb);
-	port = tci < 0 ? NULL : mclag_fdb_port(bridge, destination, tci);
+	port = mclag_lan_received(bridge, skb, &lan) ? NULL : mclag_fdb_port(lan, destination);
 	return port && !ether_addr_equal(destination, port->dev_addr) ? port : NULL;
 }
 

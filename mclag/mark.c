@@ -7,15 +7,19 @@
 /* Whether the peer would take it for ours. It looks behind one tag. */
 bool mclag_skb_looks_marked(const struct sk_buff *skb)
 {
-	struct vlan_ethhdr eth = {};
+	const struct vlan_ethhdr *eth = (const struct vlan_ethhdr *)skb->data;
+	struct vlan_ethhdr padded = {};
 
 	/* A card pads a short frame with zeroes too. */
-	if (skb_copy_bits(skb, 0, &eth, min_t(unsigned int, skb->len, sizeof(eth))))
+	if (unlikely(skb_headlen(skb) < sizeof(*eth))) {
+		if (skb_copy_bits(skb, 0, &padded, min_t(unsigned int, skb->len, sizeof(padded))))
+			return true;
+		eth = &padded;
+	}
+	if (mclag_is_beacon_address(eth->h_dest))
 		return true;
-	if (mclag_is_beacon_address(eth.h_dest))
-		return true;
-	return (eth_type_vlan(eth.h_vlan_proto) ? eth.h_vlan_encapsulated_proto :
-						  eth.h_vlan_proto) == htons(MCLAG_MARK_PROTO);
+	return (eth_type_vlan(eth->h_vlan_proto) ? eth->h_vlan_encapsulated_proto :
+						   eth->h_vlan_proto) == htons(MCLAG_MARK_PROTO);
 }
 
 /* Whether @dev takes it, or each of its segments, once it has grown by @extra. */

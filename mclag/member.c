@@ -5,9 +5,8 @@
 #include "rx.h"
 #include "tx.h"
 
-/* Takes a look at a group's members and ICLs. Returns the ICL that @view grades. */
-struct mclag_icl *mclag_view_group(const struct mclag_group *group, const struct mclag_icl *except,
-				   struct mclag_view *view)
+/* Takes a look at a group's members. */
+void mclag_view_members_of(const struct mclag_group *group, struct mclag_view *view)
 {
 	struct net_device *bond = rcu_dereference(group->bond);
 	struct mclag_member *member;
@@ -24,7 +23,6 @@ struct mclag_icl *mclag_view_group(const struct mclag_group *group, const struct
 	}
 	if (willing && bond && mclag_bond_will_xmit(bond, group->dev))
 		view->working |= willing;
-	return mclag_best_icl(group, except, &view->icl);
 }
 
 struct mclag_member *mclag_member_find(struct mclag_group *group, const struct net_device *dev)

@@ -92,8 +92,7 @@ static inline bool mclag_member_is_fallback(const struct mclag_member *member)
 	       mclag_group_is_open(member->group) && mclag_member_may_fall_back(member);
 }
 
-struct mclag_icl *mclag_view_group(const struct mclag_group *group, const struct mclag_icl *except,
-				   struct mclag_view *view);
+void mclag_view_members_of(const struct mclag_group *group, struct mclag_view *view);
 struct mclag_member *mclag_member_find(struct mclag_group *group, const struct net_device *dev);
 int mclag_member_add(struct mclag_group *group, struct net_device *dev);
 void mclag_member_del(struct mclag_member *member);

@@ -245,7 +245,8 @@ static void watch_group(struct mclag_group *group, struct findings *found)
 	lockdep_assert_held(&group->lock);
 
 	WRITE_ONCE(monitor->fallback, choose_fallback(group));
-	mclag_view_group(group, NULL, &view);
+	mclag_view_members_of(group, &view);
+	mclag_best_icl(group, NULL, &view.icl);
 	view.dampened = 0;
 	mclag_for_each_member(member, group) {
 		bool was_held = member->watch.state == MCLAG_MEMBER_STATE_HELD;

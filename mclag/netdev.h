@@ -6,7 +6,7 @@
 #include <linux/etherdevice.h>
 #include <linux/if_bridge.h>
 #include <linux/if_vlan.h>
-#include <linux/netfilter.h>
+#include <linux/netfilter_netdev.h>
 #include <linux/pkt_sched.h>
 #include <net/switchdev.h>
 
@@ -62,6 +62,22 @@ static inline struct nf_hook_ops mclag_hook(struct net_device *dev, unsigned int
 		.hook = fn, .dev = dev, .priv = priv, .pf = NFPROTO_NETDEV,
 		.hooknum = hooknum, .priority = INT_MAX - 1,
 	};
+}
+
+/* For a device that has an egress hook of ours. */
+static inline bool mclag_hook_is_alone(const struct net_device *dev)
+{
+	const struct nf_hook_entries *hooks = rcu_dereference(dev->nf_hooks_egress);
+
+	return hooks && hooks->num_hook_entries == 1;
+}
+
+/* For a frame that our hook on @dev would only accept. */
+static inline void mclag_xmit_accepted(struct net_device *dev, struct sk_buff *skb)
+{
+	nf_skip_egress(skb, mclag_hook_is_alone(dev));
+	skb->dev = dev;
+	dev_queue_xmit(skb);
 }
 
 /* Made here for the link itself, as opposed to passed on by the bridge. */

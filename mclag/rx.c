@@ -57,16 +57,18 @@ unsigned int mclag_member_ingress(void *priv, struct sk_buff *skb,
 /* Only while another PE's bond has a VLAN that we cannot carry: is it in use? */
 unsigned int mclag_bond_ingress(void *priv, struct sk_buff *skb, const struct nf_hook_state *state)
 {
-	int tci = mclag_tci_received(state->in, skb);
 	struct mclag_group *group = priv;
 	struct mclag_path *path;
 	struct mclag_icl *icl;
+	struct mclag_lan lan;
+	int err;
 
-	if (tci == -ENOENT && skb_vlan_tag_present(skb))
+	err = mclag_lan_received(state->in, skb, &lan);
+	if (err == -ENOENT && skb_vlan_tag_present(skb))
 		mclag_group_note_refused(group, skb_vlan_tag_get_id(skb));
 	mclag_for_each_path(path, icl, group)
-		if (tci > 0 && !test_bit(tci & VLAN_VID_MASK, icl->vlans.all))
-			mclag_group_note_refused(group, tci & VLAN_VID_MASK);
+		if (!err && lan.tci && !test_bit(lan.tci & VLAN_VID_MASK, icl->vlans.all))
+			mclag_group_note_refused(group, lan.tci & VLAN_VID_MASK);
 	return NF_ACCEPT;
 }
 
@@ -82,14 +84,14 @@ static unsigned int to_bridge(struct mclag_icl *icl, const struct sk_buff *skb)
 }
 
 /* Where the FDB has a frame's destination. Sets @group if that is a group. */
-static enum mclag_place locate(struct mclag_icl *icl, const struct ethhdr *eth, u16 tci,
-			       struct mclag_group **group)
+static enum mclag_place locate(struct mclag_icl *icl, const struct ethhdr *eth,
+			       struct mclag_lan lan, struct mclag_group **group)
 {
-	struct net_device *bridge = mclag_bridge_of(icl->dev), *port;
+	struct net_device *port;
 
-	if (!bridge || ether_addr_equal(eth->h_dest, bridge->dev_addr))
+	if (!lan.bridge || ether_addr_equal(eth->h_dest, lan.bridge->dev_addr))
 		return MCLAG_PLACE_OTHER;
-	port = mclag_fdb_port(icl->dev, eth->h_dest, tci);
+	port = mclag_fdb_port(lan, eth->h_dest);
 	if (!port)
 		return MCLAG_PLACE_UNKNOWN;
 
@@ -101,8 +103,7 @@ static enum mclag_place locate(struct mclag_icl *icl, const struct ethhdr *eth, 
 	*group = netif_is_bond_master(port) ? mclag_group_of_bond(port) : NULL;
 	if (!*group)
 		return MCLAG_PLACE_OTHER;
-	if (mclag_fdb_port(icl->dev, eth->h_source, tci) == port &&
-	    !br_port_flag_is_set(port, BR_HAIRPIN_MODE))
+	if (mclag_fdb_port(lan, eth->h_source) == port && !br_port_flag_is_set(port, BR_HAIRPIN_MODE))
 		return MCLAG_PLACE_OWN_GROUP;
 	return MCLAG_PLACE_GROUP;
 }
@@ -119,13 +120,14 @@ static bool has_room_for_mark(struct mclag_icl *icl, struct sk_buff *skb)
 
 static unsigned int receive_plain(struct mclag_icl *icl, struct sk_buff *skb)
 {
-	int tci = mclag_tci_received(icl->dev, skb);
 	struct mclag_group *group = NULL;
 	enum mclag_verdict verdict;
+	struct mclag_lan lan;
 
-	if (tci < 0 || mclag_is_for_vlan_device(icl->dev, skb) || skb_shared(skb))
+	if (mclag_lan_received(icl->dev, skb, &lan) || mclag_is_for_vlan_device(icl->dev, skb) ||
+	    skb_shared(skb))
 		return to_bridge(icl, skb);
-	verdict = mclag_judge_plain(locate(icl, eth_hdr(skb), tci, &group),
+	verdict = mclag_judge_plain(locate(icl, eth_hdr(skb), lan, &group),
 				    READ_ONCE(icl->blocked));
 	if (verdict == MCLAG_VERDICT_BRIDGE ||
 	    (verdict == MCLAG_VERDICT_RETURN && !has_room_for_mark(icl, skb)))
@@ -134,11 +136,11 @@ static unsigned int receive_plain(struct mclag_icl *icl, struct sk_buff *skb)
 	if (!mclag_skb_turn_round(skb))
 		return malformed(icl);
 	if (verdict == MCLAG_VERDICT_GROUP) {
-		mclag_tx_serve(group, icl, skb, 1, tci);
+		mclag_tx_serve(group, icl, skb, 1, lan);
 	} else {
 		mclag_icl_count(icl, RETURNED);
 		mclag_tx_marked(icl, skb,
-				&(struct mclag_mark){ .kind = MCLAG_KIND_RETURNED, .tci = tci });
+				&(struct mclag_mark){ .kind = MCLAG_KIND_RETURNED, .tci = lan.tci });
 	}
 	return NF_STOLEN;
 }
@@ -146,8 +148,9 @@ static unsigned int receive_plain(struct mclag_icl *icl, struct sk_buff *skb)
 /* It starts afresh from here, and is marked this time. */
 static unsigned int receive_returned(struct mclag_icl *icl, struct sk_buff *skb, u16 tci)
 {
+	struct mclag_lan lan = mclag_lan_at(icl->dev, tci);
 	struct mclag_group *group = NULL;
-	bool for_group = mclag_returned_is_for_group(locate(icl, eth_hdr(skb), tci, &group));
+	bool for_group = mclag_returned_is_for_group(locate(icl, eth_hdr(skb), lan, &group));
 
 	if (!for_group && mclag_icl_blocks(icl, skb))
 		return NF_DROP;
@@ -155,7 +158,7 @@ static unsigned int receive_returned(struct mclag_icl *icl, struct sk_buff *skb,
 		return malformed(icl);
 	if (for_group) {
 		mclag_path_note_return(group, icl);
-		mclag_tx_serve(group, NULL, skb, 0, tci);
+		mclag_tx_serve(group, NULL, skb, 0, lan);
 	} else {
 		mclag_tx_marked(icl, skb,
 				&(struct mclag_mark){ .kind = MCLAG_KIND_FLOOD, .tci = tci });
@@ -202,7 +205,7 @@ static unsigned int receive_marked(struct mclag_icl *icl, struct sk_buff *skb,
 	case MCLAG_KIND_GROUP:
 		if (!group || !mclag_skb_turn_round(skb))
 			return malformed(icl);
-		mclag_tx_serve(group, icl, skb, mark->hops, mark->tci);
+		mclag_tx_serve(group, icl, skb, mark->hops, mclag_lan_at(icl->dev, mark->tci));
 		return NF_STOLEN;
 	case MCLAG_KIND_FLOOD:
 		return receive_flood(icl, skb, mark->flags);

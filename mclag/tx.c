@@ -23,7 +23,7 @@
 
 static unsigned int steer(struct mclag_group *group, struct sk_buff *skb, int slot);
 static void redirect(struct mclag_group *group, struct mclag_icl *icl, struct sk_buff *skb,
-		     u16 tci);
+		     struct mclag_lan lan);
 
 #define drop(group, skb, why)			\
 	do {					\
@@ -41,12 +41,12 @@ static unsigned int filter(struct mclag_group *group, struct sk_buff *skb)
 static enum mclag_traffic classify(struct mclag_group *group, struct net_device *bond,
 				   const struct sk_buff *skb)
 {
-	u16 tci = mclag_tci_sent(bond, &group->vlans, skb);
+	struct mclag_lan lan = mclag_lan_sent(bond, &group->vlans, skb);
 	const struct ethhdr *eth = skb_eth_hdr(skb);
 
-	if (!netif_is_bridge_port(bond) || mclag_fdb_port(bond, eth->h_dest, tci) == bond)
+	if (!lan.bridge || mclag_fdb_port(lan, eth->h_dest) == bond)
 		return MCLAG_TRAFFIC_KNOWN;
-	if (mclag_fdb_port(bond, eth->h_source, tci) == bond)
+	if (mclag_fdb_port(lan, eth->h_source) == bond)
 		return MCLAG_TRAFFIC_ECHO;
 	return MCLAG_TRAFFIC_FLOOD;
 }
@@ -54,11 +54,11 @@ static enum mclag_traffic classify(struct mclag_group *group, struct net_device 
 /* To the CE, and from an address of the PE's own. */
 static bool is_routed(struct mclag_group *group, struct net_device *bond, const struct sk_buff *skb)
 {
-	u16 tci = mclag_tci_sent(bond, &group->vlans, skb);
+	struct mclag_lan lan = mclag_lan_sent(bond, &group->vlans, skb);
 	const u8 *source = skb_eth_hdr(skb)->h_source;
-	struct net_device *port = mclag_fdb_port(bond, source, tci);
+	struct net_device *port = mclag_fdb_port(lan, source);
 
-	return mclag_fdb_port(bond, skb->data, tci) == bond &&
+	return mclag_fdb_port(lan, skb->data) == bond &&
 	       (!port || ether_addr_equal(source, port->dev_addr));
 }
 
@@ -168,8 +168,7 @@ static void notice_shortage(struct mclag_group *group, const struct mclag_view *
 static void icl_xmit(struct mclag_icl *icl, struct sk_buff *skb)
 {
 	mclag_note_set(skb, MCLAG_NOTE_FOR_ICL, 0);
-	skb->dev = icl->dev;
-	dev_queue_xmit(skb);
+	mclag_xmit_accepted(icl->dev, skb);
 }
 
 /* For a frame that is tagged for the ICL, and fits. False if memory ran out. */
@@ -209,7 +208,7 @@ static void send_for_group(struct mclag_group *group, struct mclag_icl *icl, str
  * lies that way too: the peer sent it before it could learn that we are a dead end.
  */
 static void relay(struct mclag_group *group, struct mclag_icl *in, struct mclag_icl *icl,
-		  struct sk_buff *skb, u8 hops, u16 tci)
+		  struct sk_buff *skb, u8 hops, struct mclag_lan lan)
 {
 	enum mclag_kind kind = icl ? MCLAG_KIND_GROUP : MCLAG_KIND_RETURNED;
 
@@ -221,8 +220,8 @@ static void relay(struct mclag_group *group, struct mclag_icl *in, struct mclag_
 		drop(group, skb, DROP_HOP_LIMIT);
 	} else {
 		mclag_count(group, RELAYED);
-		mclag_tag_for(icl->dev, skb, tci);
-		send_for_group(group, icl, skb, kind, hops + 1, tci);
+		mclag_tag_for(icl->dev, skb, lan);
+		send_for_group(group, icl, skb, kind, hops + 1, lan.tci);
 	}
 }
 
@@ -249,7 +248,8 @@ static unsigned int steer(struct mclag_group *group, struct sk_buff *skb, int sl
 	if (!bond || !pskb_may_pull(skb, ETH_HLEN))
 		return NF_DROP;
 	in = served ? served_from(group, note) : NULL;
-	icl = mclag_view_group(group, in, &view);
+	mclag_view_members_of(group, &view);
+	icl = mclag_best_icl(group, in, &view.icl);
 	notice_shortage(group, &view);
 
 	/* With encap none the bridge itself floods to the ICL, and just one of
@@ -277,44 +277,44 @@ static unsigned int steer(struct mclag_group *group, struct sk_buff *skb, int sl
 		repair(member, skb);
 	else if (served)
 		relay(group, in, icl, skb, FIELD_GET(MCLAG_NOTE_HOPS, note),
-		      FIELD_GET(MCLAG_NOTE_TCI, note));
+		      mclag_lan_at(bond, FIELD_GET(MCLAG_NOTE_TCI, note)));
 	else if (icl && !local_only)
-		redirect(group, icl, skb, mclag_tci_sent(bond, &group->vlans, skb));
+		redirect(group, icl, skb, mclag_lan_sent(bond, &group->vlans, skb));
 	else
 		drop(group, skb, DROP_NO_PATH);
 	return NF_STOLEN;
 }
 
-/* Whether the peer's FDB can be left to find the group, the VLAN being as tagged. */
+/* Whether the peer's FDB can be left to find the group. */
 static bool goes_plain(struct mclag_group *group, struct mclag_icl *icl, const struct sk_buff *skb,
-		       u16 tci)
+		       struct mclag_lan lan)
 {
 	struct net_device *bond = rcu_dereference(group->bond);
 
-	return bond && mclag_path_goes_plain(group, icl) &&
-	       mclag_fdb_port(bond, skb_eth_hdr(skb)->h_dest, tci) == bond &&
-	       mclag_tci_survives(icl->dev, skb, tci) && !mclag_is_for_vlan_device(icl->dev, skb);
+	return bond && mclag_fdb_port(lan, skb->data) == bond &&
+	       mclag_path_goes_plain(group, icl) && !mclag_is_for_vlan_device(icl->dev, skb);
 }
 
-/* A frame that entered at this PE leaves by the stand-in. */
-static void redirect(struct mclag_group *group, struct mclag_icl *icl, struct sk_buff *skb, u16 tci)
+/* A frame that entered at this PE leaves by the stand-in. Only egress hooks call this. */
+static void redirect(struct mclag_group *group, struct mclag_icl *icl, struct sk_buff *skb,
+		     struct mclag_lan lan)
 {
-	bool can_be_plain;
+	enum mclag_tagging tagging;
 
 	mclag_count(group, REDIRECTED);
-	local_bh_disable();
 	dev_sw_netstats_tx_add(group->dev, 1, skb->len);
 	if (dev_nit_active(group->dev)) {
 		skb->dev = group->dev;
 		dev_queue_xmit_nit(skb, group->dev);
 	}
-	local_bh_enable();
 
-	can_be_plain = mclag_tag_for(icl->dev, skb, tci) && !mclag_skb_looks_marked(skb);
+	tagging = mclag_tag_for(icl->dev, skb, lan);
+	if (mclag_skb_looks_marked(skb))
+		tagging = MCLAG_TAG_REFUSED;
 	if (READ_ONCE(icl->encap) == MCLAG_ENCAP_MARK &&
-	    !(can_be_plain && goes_plain(group, icl, skb, tci)))
-		send_for_group(group, icl, skb, MCLAG_KIND_GROUP, 1, tci);
-	else if (!can_be_plain)
+	    !(tagging == MCLAG_TAG_KEPT && goes_plain(group, icl, skb, lan)))
+		send_for_group(group, icl, skb, MCLAG_KIND_GROUP, 1, lan.tci);
+	else if (tagging == MCLAG_TAG_REFUSED)
 		drop(group, skb, DROP_VLAN);
 	else if (!mclag_skb_fits(skb, icl->dev, 0))
 		drop(group, skb, DROP_MTU);
@@ -324,17 +324,16 @@ static void redirect(struct mclag_group *group, struct mclag_icl *icl, struct sk
 
 /* Gives a frame that has crossed @hops ICLs, @in the last, to the group and nothing else. */
 void mclag_tx_serve(struct mclag_group *group, struct mclag_icl *in, struct sk_buff *skb,
-		    u8 hops, u16 tci)
+		    u8 hops, struct mclag_lan lan)
 {
 	struct net_device *bond = rcu_dereference(group->bond);
 	struct mclag_view view;
-	struct mclag_icl *next;
 
-	next = mclag_view_group(group, in, &view);
+	mclag_view_members_of(group, &view);
 	if (!view.working || !bond) {
 		notice_shortage(group, &view);
-		relay(group, in, next, skb, hops, tci);
-	} else if (!mclag_tag_for(bond, skb, tci)) {
+		relay(group, in, mclag_best_icl(group, in, &view.icl), skb, hops, lan);
+	} else if (mclag_tag_for(bond, skb, lan) == MCLAG_TAG_REFUSED) {
 		drop(group, skb, DROP_VLAN);
 	} else if (!is_skb_forwardable(bond, skb)) {
 		drop(group, skb, DROP_MTU);
@@ -342,9 +341,11 @@ void mclag_tx_serve(struct mclag_group *group, struct mclag_icl *in, struct sk_b
 		mclag_count(group, DELIVERED);
 		mclag_note_set(skb, MCLAG_NOTE_SERVED,
 			       FIELD_PREP(MCLAG_NOTE_PATH, mclag_path_slot(group, in)) |
-			       FIELD_PREP(MCLAG_NOTE_HOPS, hops) | FIELD_PREP(MCLAG_NOTE_TCI, tci));
+			       FIELD_PREP(MCLAG_NOTE_HOPS, hops) |
+			       FIELD_PREP(MCLAG_NOTE_TCI, lan.tci));
 		skb->dev = bond;
-		dev_queue_xmit(skb);
+		if (!mclag_hook_is_alone(bond) || !mclag_bypass_bond(group, bond, skb))
+			dev_queue_xmit(skb);
 	}
 }
 
@@ -374,7 +375,7 @@ static u8 refusals_of(const struct mclag_group *group)
  * its backup_port. True if the frame was for a group alone, and has been taken.
  */
 static bool proxy_for_groups(struct mclag_icl *icl, struct sk_buff *skb,
-			     const struct net_device *port, u16 tci)
+			     const struct net_device *port, struct mclag_lan lan)
 {
 	struct mclag_group *group;
 	unsigned long id;
@@ -387,7 +388,7 @@ static bool proxy_for_groups(struct mclag_icl *icl, struct sk_buff *skb,
 		if (mclag_port_refuses(icl->mn, refusals_of(group), skb, false))
 			filter(group, skb);
 		else
-			redirect(group, icl, skb, tci);
+			redirect(group, icl, skb, lan);
 		return true;
 	}
 
@@ -399,7 +400,7 @@ static bool proxy_for_groups(struct mclag_icl *icl, struct sk_buff *skb,
 			continue;
 		copy = skb_clone(skb, GFP_ATOMIC);
 		if (copy)
-			redirect(group, icl, copy, tci);
+			redirect(group, icl, copy, lan);
 		else
 			mclag_count(group, DROP_NO_MEMORY);
 	}
@@ -412,6 +413,7 @@ unsigned int mclag_icl_egress(void *priv, struct sk_buff *skb, const struct nf_h
 	enum mclag_note note = mclag_note_of(skb);
 	struct mclag_icl *icl = priv, *from;
 	struct net_device *port = NULL;
+	struct mclag_lan lan = {};
 	bool proxies, marks, flood;
 
 	if (note == MCLAG_NOTE_FOR_ICL || note == MCLAG_NOTE_FOR_LINK)
@@ -431,10 +433,11 @@ unsigned int mclag_icl_egress(void *priv, struct sk_buff *skb, const struct nf_h
 		proxies = false;
 	}
 	if (marks || proxies) {
-		mark.tci = mclag_tci_sent(icl->dev, &icl->vlans, skb);
-		port = mclag_fdb_port(icl->dev, skb->data, mark.tci);
+		lan = mclag_lan_sent(icl->dev, &icl->vlans, skb);
+		port = mclag_fdb_port(lan, skb->data);
+		mark.tci = lan.tci;
 	}
-	if (unlikely(proxies) && proxy_for_groups(icl, skb, port, mark.tci))
+	if (unlikely(proxies) && proxy_for_groups(icl, skb, port, lan))
 		return NF_STOLEN;
 
 	if (unlikely(mclag_skb_looks_marked(skb))) {
