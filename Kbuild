@@ -4,9 +4,9 @@ include $(src)/mclag/compat.mk
 
 subdir-ccflags-y += -I$(src)/include -I$(src)/include/uapi -I$(src)/mclag
 
-mclag-parts := $(addprefix mclag/, backup bridge check events fence flood fsm gateway group \
-	heartbeat icl instance lacp link mark member monitor netlink netlink-gen node path port \
-	promisc recheck report rx settings split standin svi topology tree tx)
+mclag-parts := $(addprefix mclag/, backup bridge check detour events fence flood fsm gateway \
+	group heartbeat icl instance lacp link mark member monitor netlink netlink-gen node path \
+	port promisc recheck report rx set settings split standin svi topology tree tx)
 
 CFLAGS_mclag/main.o += -DMCLAG_VERSION='$(shell sed -n s/^PACKAGE_VERSION=//p $(src)/dkms.conf)'
 

@@ -58,7 +58,9 @@ static void marks_behind_the_outer_tag(struct kunit *test)
 	KUNIT_ASSERT_TRUE(test, mclag_skb_turn_round(skb));
 	expect_bytes(test, skb, plain, sizeof(plain));
 	KUNIT_EXPECT_EQ(test, ntohs(skb->protocol), ETH_P_IP);
-	KUNIT_EXPECT_MEMEQ(test, &back, &for_group, sizeof(back));
+	KUNIT_EXPECT_EQ(test, back.hops, for_group.hops);
+	KUNIT_EXPECT_EQ(test, back.group, for_group.group);
+	KUNIT_EXPECT_EQ(test, back.tci, for_group.tci);
 	kfree_skb(skb);
 }
 

@@ -310,6 +310,29 @@ static int bridge_add(struct mclag_net *mn, struct net_device *dev)
 	return err;
 }
 
+/* Puts @fn on every bridge of the namespace, or with NULL takes it off. */
+int mclag_bridge_hook_set(struct mclag_net *mn, struct nf_hook_ops *hook, unsigned int hooknum,
+			  nf_hookfn *fn)
+{
+	int err = 0;
+
+	if (!fn == !hook->priv)
+		return 0;
+	if (fn) {
+		hook->hook = fn;
+		hook->pf = NFPROTO_BRIDGE;
+		hook->hooknum = hooknum;
+		hook->priority = NF_BR_PRI_FIRST;
+		WRITE_ONCE(hook->priv, mn);
+		err = nf_register_net_hook(mn->net, hook);
+	} else {
+		nf_unregister_net_hook(mn->net, hook);
+	}
+	if (!fn || err)
+		WRITE_ONCE(hook->priv, NULL);
+	return err;
+}
+
 /* Puts hooks on the bridges that need them, and on no others. */
 int mclag_bridges_sync(struct mclag_net *mn)
 {

@@ -30,6 +30,8 @@ static inline void mclag_vlans_invalidate(struct mclag_vlans *vlans)
 
 void mclag_vlans_read(struct mclag_vlans *vlans, struct net_device *port);
 int mclag_bridges_sync(struct mclag_net *mn);
+int mclag_bridge_hook_set(struct mclag_net *mn, struct nf_hook_ops *hook, unsigned int hooknum,
+			  nf_hookfn *fn);
 
 /**
  * struct mclag_lan - where a frame is being bridged; lasts as long as RCU is held

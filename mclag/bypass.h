@@ -14,13 +14,15 @@
 #include "member.h"
 
 /* No tc filter, qdisc, packet socket or later hook waits for the bond's frames. */
-static inline bool mclag_bond_is_bare(const struct mclag_group *group, struct net_device *bond)
+static inline bool mclag_may_bypass(const struct mclag_group *group, struct net_device *bond,
+				    const struct sk_buff *skb)
 {
 	const struct nf_hook_entries *hooks = rcu_dereference(bond->nf_hooks_egress);
 
 	return !rcu_dereference(netdev_get_tx_queue(bond, 0)->qdisc)->enqueue &&
 	       !netdev_has_tc_egress(bond) && !dev_nit_active(bond) &&
-	       hooks && hooks->hooks[hooks->num_hook_entries - 1].priv == group;
+	       hooks && hooks->hooks[hooks->num_hook_entries - 1].priv == group &&
+	       !skb_shared(skb) && !mclag_is_slow_protocol(skb);
 }
 
 /* NULL unless the bond's hash alone decides. An offloaded socket has a member of its own. */
@@ -51,7 +53,7 @@ static inline bool mclag_bypass_bond(struct mclag_group *group, struct net_devic
 {
 	struct mclag_member *member;
 
-	if (!mclag_bond_is_bare(group, bond) || skb_shared(skb) || mclag_is_slow_protocol(skb))
+	if (!mclag_may_bypass(group, bond, skb))
 		return false;
 	member = mclag_bond_choice(group, bond, skb);
 	if (!member || !mclag_member_keeps_frames(member))

@@ -12,6 +12,10 @@
 #error "mclag needs NETFILTER_INGRESS, NETFILTER_EGRESS, NETFILTER_FAMILY_BRIDGE and NET_SWITCHDEV"
 #endif
 
+#ifndef CONFIG_NET_SCHED
+#error "mclag needs NET_SCHED"
+#endif
+
 #ifdef HAVE_NET_GSO_H
 #include <net/gso.h>
 #endif
@@ -82,6 +86,12 @@ static inline void compat_fdb_del_bulk(struct net_device *bridge, struct nlmsghd
 #define skb_is_decrypted(skb)		((skb)->decrypted)
 #elif !defined(HAVE_SKB_IS_DECRYPTED)
 #define skb_is_decrypted(skb)		((void)(skb), false)
+#endif
+
+#ifdef CONFIG_NETFILTER_SKIP_EGRESS
+#define skb_skips_egress_hook(skb)	((skb)->nf_skip_egress)
+#else
+#define skb_skips_egress_hook(skb)	((void)(skb), false)
 #endif
 
 #ifdef HAVE_BROADCAST_NEIGHBOR

@@ -3,6 +3,7 @@
 #include <net/vxlan.h>
 
 #include "check.h"
+#include "detour.h"
 #include "events.h"
 #include "member.h"
 #include "port.h"
@@ -210,6 +211,8 @@ static int netdev_event(struct notifier_block *nb, unsigned long event, void *pt
 	/* Not later, or its first floods would go into the fabric twice. */
 	if (event == NETDEV_CHANGEUPPER && netif_is_vxlan(dev))
 		mclag_ports_sync(mn);
+	if ((event == NETDEV_REGISTER || event == NETDEV_UNREGISTER) && mclag_is_ifb(dev))
+		mclag_detours_sync(mn);
 
 	icl = mclag_icl_find(mn, dev->ifindex);
 	if (icl)

@@ -11,6 +11,7 @@
 #include <linux/if_arp.h>
 #include <net/ndisc.h>
 
+#include "detour.h"
 #include "gateway.h"
 #include "tx.h"
 
@@ -85,6 +86,7 @@ unsigned int mclag_gateway_ingress(void *priv, struct sk_buff *skb,
 {
 	struct net_device *port = forwarded_to(state->in, skb);
 
+	mclag_unstamp(skb);
 	if (port && leads_to_peer(port)) {
 		consume_skb(skb);
 		return NF_STOLEN;

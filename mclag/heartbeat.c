@@ -88,7 +88,7 @@ static void send_heartbeats(struct mclag_icl *icl)
 	spin_lock_bh(&icl->lock);
 	for (i = 0; i < MCLAG_MAX_LINKS; i++)
 		heard |= heartbeat->link_missed[i] <= MOST_SILENT ? BIT(i) : 0;
-	body.flags = heartbeat->flags;
+	body.flags = heartbeat->flags | MCLAG_BEAT_TAKES_SETS;
 	body.serial = htons(++heartbeat->serial);
 	body.interval = htons(heartbeat->interval);
 	spin_unlock_bh(&icl->lock);

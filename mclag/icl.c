@@ -2,6 +2,7 @@
 /* An ICL's life: it exists while a group uses it, or while it is pinned. */
 #include <linux/module.h>
 
+#include "detour.h"
 #include "icl.h"
 #include "monitor.h"
 #include "node.h"
@@ -89,6 +90,7 @@ static void icl_free(struct mclag_icl *icl)
 	mclag_link_del(icl, NULL);
 	mclag_bridges_sync(icl->mn);
 	mclag_ports_sync(icl->mn);
+	mclag_detours_sync(icl->mn);
 	kfree_rcu(icl, rcu);
 }
 
@@ -115,7 +117,7 @@ static struct mclag_icl *find_or_make(struct net_device *dev)
 	mclag_vlans_read(&icl->vlans, dev);
 	list_add_tail_rcu(&icl->list, &mn->icls);
 
-	err = mclag_bridges_sync(mn);
+	err = mclag_bridges_sync(mn) ?: mclag_detours_sync(mn);
 	if (netif_is_bond_master(dev))
 		netdev_for_each_lower_dev(dev, slave, iter)
 			err = err ?: mclag_link_add(icl, slave);

@@ -10,6 +10,7 @@
 #include "node.h"
 #include "promisc.h"
 #include "recheck.h"
+#include "set.h"
 #include "standin.h"
 
 #define CREATE_TRACE_POINTS
@@ -84,9 +85,12 @@ static int __init mclag_init(void)
 		return -ENOEXEC;
 	}
 
-	err = register_pernet_subsys(&mclag_net_ops);
+	err = mclag_sets_init();
 	if (err)
 		return err;
+	err = register_pernet_subsys(&mclag_net_ops);
+	if (err)
+		goto err_sets;
 	err = mclag_events_init();
 	if (err)
 		goto err_pernet;
@@ -104,6 +108,8 @@ err_events:
 	mclag_events_exit();
 err_pernet:
 	unregister_pernet_subsys(&mclag_net_ops);
+err_sets:
+	mclag_sets_exit();
 	return err;
 }
 
@@ -116,6 +122,7 @@ static void __exit mclag_exit(void)
 
 	/* A frame may still be inside a hook that is already unregistered. */
 	synchronize_net();
+	mclag_sets_exit();
 }
 
 module_init(mclag_init);

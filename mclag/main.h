@@ -39,6 +39,7 @@
  * @unfence: brings some of them back; fence.c
  * @link_check: finds closed members whose link is still up; fence.c
  * @port_hook: on every bridge, while its priv is set; port.c
+ * @ifb_hook: likewise; detour.c
  * @lowered: ifindexes of devices whose carrier we keep off; svi.c
  * @node: this PE in its domain, or NULL; node.c
  */
@@ -58,6 +59,7 @@ struct mclag_net {
 	struct delayed_work unfence;
 	struct delayed_work link_check;
 	struct nf_hook_ops port_hook;
+	struct nf_hook_ops ifb_hook;
 	struct xarray lowered;
 	struct mclag_node *node;
 };

@@ -47,18 +47,23 @@ struct sk_buff *mclag_skb_finish(struct sk_buff *skb)
 /* For a frame from mclag_skb_finish(). False if there is no memory. */
 bool mclag_skb_mark(struct sk_buff *skb, const struct mclag_mark *mark)
 {
+	unsigned int len = mclag_mark_len(mark);
 	struct mclag_mark_header *header;
 	struct ethhdr *eth;
 
 	if (skb->ip_summed == CHECKSUM_PARTIAL && skb_csum_hwoffload_help(skb, 0))
 		return false;
-	if (!pskb_may_pull(skb, ETH_HLEN) || skb_cow_head(skb, sizeof(*header)))
+	if (!pskb_may_pull(skb, ETH_HLEN) || skb_cow_head(skb, len))
 		return false;
 
-	eth = __skb_push(skb, sizeof(*header));
-	memmove(eth, skb->data + sizeof(*header), ADDRESSES_LEN);
+	eth = __skb_push(skb, len);
+	memmove(eth, skb->data + len, ETH_HLEN);
+	header = (struct mclag_mark_header *)(eth + 1);
+	header->proto = eth->h_proto;
 	eth->h_proto = htons(MCLAG_MARK_PROTO);
-	mclag_mark_encode(mark, (struct mclag_mark_header *)(eth + 1));
+	mclag_mark_encode(mark, header);
+	if (mark->n_ranges)
+		memcpy(header + 1, mark->ranges, len - sizeof(*header));
 
 	skb->protocol = eth->h_proto;
 	skb->ip_summed = CHECKSUM_NONE;
@@ -70,22 +75,41 @@ bool mclag_skb_mark(struct sk_buff *skb, const struct mclag_mark *mark)
 	return true;
 }
 
-/* In place, so that the frame can go on to the bridge. False if it is malformed. */
+static bool copy_ranges(struct sk_buff *skb, struct mclag_mark *mark)
+{
+	unsigned int start = sizeof(struct mclag_mark_header), end = mclag_mark_len(mark);
+
+	if (!pskb_may_pull(skb, end))
+		return false;
+	mark->ranges = kmemdup(skb->data + start, end - start, GFP_ATOMIC);
+	if (mark->ranges && mclag_ranges_are_valid(mark))
+		return true;
+	kfree(mark->ranges);
+	return false;
+}
+
+/* In place, so that the frame can go on to the bridge. False if it is malformed.
+ * Otherwise the caller frees @mark->ranges.
+ */
 bool mclag_skb_unmark(struct sk_buff *skb, struct mclag_mark *mark)
 {
 	const struct mclag_mark_header *header;
+	struct ethhdr *eth;
+	__be16 proto;
 
 	if (skb_shared(skb) || skb_is_gso(skb) || skb->ip_summed == CHECKSUM_PARTIAL ||
 	    !pskb_may_pull(skb, sizeof(*header)) || skb_cow_head(skb, 0))
 		return false;
 	header = (const struct mclag_mark_header *)skb->data;
-	if (!mclag_mark_decode(mark, header))
+	proto = header->proto;
+	if (!mclag_mark_decode(mark, header) || (mark->n_ranges && !copy_ranges(skb, mark)))
 		return false;
 
-	skb->protocol = eth_proto_is_802_3(header->proto) ? header->proto : htons(ETH_P_802_2);
-	__skb_pull(skb, sizeof(*header));
-	memmove(skb->data - ETH_HLEN, skb_mac_header(skb), ADDRESSES_LEN);
-	skb->mac_header += sizeof(*header);
+	eth = __skb_pull(skb, mclag_mark_len(mark)) - ETH_HLEN;
+	memmove(eth, skb_mac_header(skb), ADDRESSES_LEN);
+	eth->h_proto = proto;
+	skb->protocol = eth_proto_is_802_3(proto) ? proto : htons(ETH_P_802_2);
+	skb->mac_header += mclag_mark_len(mark);
 	skb_reset_network_header(skb);
 	skb_reset_transport_header(skb);
 	skb_reset_mac_len(skb);

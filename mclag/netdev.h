@@ -86,15 +86,24 @@ static inline bool mclag_is_own_link_local(const struct sk_buff *skb)
 	return !skb->skb_iif && is_link_local_ether_addr(skb_eth_hdr(skb)->h_dest);
 }
 
-/* Such as ICCP's. Its frames never meet the bridge, so they cannot loop. */
+static inline bool mclag_has_vlan_device(struct net_device *port, __be16 tpid, u16 tci)
+{
+	struct net_device *dev = __vlan_find_dev_deep_rcu(port, tpid, tci & VLAN_VID_MASK);
+
+	return dev && vlan_dev_real_dev(dev) == port;
+}
+
+/* Such as ICCP's. Its frames never meet the bridge, so they cannot loop. Only a frame
+ * on its way out can have its outer tag in its data.
+ */
 static inline bool mclag_is_for_vlan_device(struct net_device *port, const struct sk_buff *skb)
 {
-	struct net_device *dev;
+	__be16 tci;
 
-	if (!skb_vlan_tag_present(skb))
-		return false;
-	dev = __vlan_find_dev_deep_rcu(port, skb->vlan_proto, skb_vlan_tag_get_id(skb));
-	return dev && vlan_dev_real_dev(dev) == port;
+	if (skb_vlan_tag_present(skb))
+		return mclag_has_vlan_device(port, skb->vlan_proto, skb_vlan_tag_get(skb));
+	return eth_type_vlan(skb->protocol) && !skb_copy_bits(skb, ETH_HLEN, &tci, sizeof(tci)) &&
+	       mclag_has_vlan_device(port, skb->protocol, ntohs(tci));
 }
 
 /* Data is at @len zeroed octets, with room for an Ethernet header before them. */

@@ -6,6 +6,7 @@
  * A bridge with neither kind of port runs none of this.
  */
 #include <linux/netfilter_bridge.h>
+#include <net/dst_metadata.h>
 #include <net/vxlan.h>
 
 #include "port.h"
@@ -45,6 +46,17 @@ u8 mclag_port_flags(struct mclag_icl *icl, const struct sk_buff *skb, u16 tci, b
 	if (flood && bridge && has_vtep_in(bridge, tci & VLAN_VID_MASK))
 		flags |= MCLAG_MARK_IN_FABRIC;
 	return flags;
+}
+
+/* For a frame that is sent to @icl: whether the bridge forwards it from another port.
+ * A flowtable keeps the port's index in what it routes, but gives that a route.
+ */
+bool mclag_is_forwarded(struct mclag_icl *icl, const struct sk_buff *skb)
+{
+	struct net_device *bridge = mclag_bridge_of(entry_port(icl->mn, skb));
+
+	return mclag_note_of(skb) == MCLAG_NOTE_FLOOD ||
+	       (bridge && bridge == mclag_bridge_of(icl->dev) && !skb_valid_dst(skb));
 }
 
 /* What the bridge would decide, for a port that is down or gone. */
@@ -90,23 +102,6 @@ static bool needs_hook(struct mclag_net *mn)
 /* Needs RTNL. */
 int mclag_ports_sync(struct mclag_net *mn)
 {
-	struct nf_hook_ops *hook = &mn->port_hook;
-	bool needed = needs_hook(mn);
-	int err = 0;
-
-	if (needed == !!hook->priv)
-		return 0;
-	if (needed) {
-		hook->hook = bridge_forward;
-		hook->pf = NFPROTO_BRIDGE;
-		hook->hooknum = NF_BR_FORWARD;
-		hook->priority = NF_BR_PRI_FIRST;
-		WRITE_ONCE(hook->priv, mn);
-		err = nf_register_net_hook(mn->net, hook);
-	} else {
-		nf_unregister_net_hook(mn->net, hook);
-	}
-	if (!needed || err)
-		WRITE_ONCE(hook->priv, NULL);
-	return err;
+	return mclag_bridge_hook_set(mn, &mn->port_hook, NF_BR_FORWARD,
+				     needs_hook(mn) ? bridge_forward : NULL);
 }

@@ -35,6 +35,7 @@ static inline bool mclag_may_have_port_flags(const struct mclag_net *mn, const s
 }
 
 u8 mclag_port_flags(struct mclag_icl *icl, const struct sk_buff *skb, u16 tci, bool flood);
+bool mclag_is_forwarded(struct mclag_icl *icl, const struct sk_buff *skb);
 bool mclag_port_refuses(struct mclag_net *mn, u8 refusals, const struct sk_buff *skb, bool flood);
 int mclag_ports_sync(struct mclag_net *mn);
 

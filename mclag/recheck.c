@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Does under RTNL what cannot be done where the need arises. */
 #include "check.h"
+#include "detour.h"
 #include "member.h"
 #include "port.h"
 #include "recheck.h"
@@ -61,7 +62,7 @@ void mclag_recheck_work(struct work_struct *work)
 		cond_resched();
 	}
 	mclag_svis_sync(mn);
-	if (mclag_bridges_sync(mn) ?: mclag_ports_sync(mn))
+	if (mclag_bridges_sync(mn) ?: mclag_ports_sync(mn) ?: mclag_detours_sync(mn))
 		pr_warn_ratelimited("mclag: no memory for a bridge's hooks\n");
 	rtnl_unlock();
 }

@@ -5,6 +5,7 @@
  * From a peer, mclag_icl_ingress() takes what is for a group or for the module.
  * The rest goes on to the bridge, and from there never leaves by a group.
  */
+#include "detour.h"
 #include "gateway.h"
 #include "member.h"
 #include "node.h"
@@ -172,26 +173,67 @@ static unsigned int receive_flood(struct mclag_icl *icl, struct sk_buff *skb, u8
 	if (eth_type_vlan(skb->protocol) && !skb_vlan_untag(skb))
 		return NF_STOLEN;
 	mclag_note_set(skb, MCLAG_NOTE_FLOOD, flags);
+	mclag_stamp_flood(icl, skb);
 	return to_bridge(icl, skb);
 }
 
 /* A mark must not carry a frame from one bridge into another. */
-static struct mclag_group *marked_group(struct mclag_icl *icl, u16 id)
+static bool shares_bridge(const struct mclag_group *group, const struct mclag_icl *icl)
 {
-	struct mclag_group *group = xa_load(&icl->mn->groups, id);
-	struct mclag_icl *primary = group ? mclag_path_icl(&group->paths[0]) : NULL;
+	struct mclag_icl *primary = mclag_path_icl(&group->paths[0]);
 
-	if (!group || primary == icl ||
-	    mclag_bridge_of(primary ? primary->dev : rcu_dereference(group->bond)) ==
-	    mclag_bridge_of(icl->dev))
-		return group;
-	return NULL;
+	return primary == icl ||
+	       mclag_bridge_of(primary ? primary->dev : rcu_dereference(group->bond)) ==
+	       mclag_bridge_of(icl->dev);
+}
+
+static void serve_range(struct mclag_icl *icl, struct sk_buff *skb, u8 hops, struct mclag_lan lan,
+			u16 first, u16 last)
+{
+	XA_STATE(xas, &icl->mn->groups, first);
+	struct mclag_group *group;
+	struct sk_buff *copy;
+
+	xas_for_each(&xas, group, last) {
+		if (xas_retry(&xas, group) || !shares_bridge(group, icl))
+			continue;
+		copy = skb_clone(skb, GFP_ATOMIC);
+		if (copy)
+			mclag_tx_serve(group, icl, copy, hops, lan);
+		else
+			mclag_count(group, DROP_NO_MEMORY);
+	}
+}
+
+static unsigned int receive_set(struct mclag_icl *icl, struct sk_buff *skb,
+				const struct mclag_mark *mark)
+{
+	struct mclag_lan lan = mclag_lan_at(icl->dev, mark->tci);
+	unsigned int i;
+
+	if (!mclag_skb_turn_round(skb))
+		return malformed(icl);
+	serve_range(icl, skb, mark->hops, lan, mark->group, mark->last_group);
+	for (i = 0; i < mark->n_ranges; i++)
+		serve_range(icl, skb, mark->hops, lan, ntohs(mark->ranges[i].first),
+			    ntohs(mark->ranges[i].last));
+	consume_skb(skb);
+	return NF_STOLEN;
 }
 
 static unsigned int receive_marked(struct mclag_icl *icl, struct sk_buff *skb,
 				   const struct mclag_mark *mark)
 {
-	struct mclag_group *group = mark->group ? marked_group(icl, mark->group) : NULL;
+	struct mclag_group *group = mark->group ? xa_load(&icl->mn->groups, mark->group) : NULL;
+	unsigned int verdict;
+
+	if (mark->last_group) {
+		verdict = receive_set(icl, skb, mark);
+		kfree(mark->ranges);
+		return verdict;
+	}
+	if (group && !shares_bridge(group, icl))
+		group = NULL;
 
 	switch (mark->kind) {
 	case MCLAG_KIND_RETURNED:
@@ -250,5 +292,6 @@ unsigned int mclag_icl_ingress(void *priv, struct sk_buff *skb, const struct nf_
 	}
 	if (is_unicast_ether_addr(destination) && mclag_icl_says(icl, MCLAG_BEAT_TAKES_PLAIN))
 		return receive_plain(icl, skb);
+	mclag_stamp_flood(icl, skb);
 	return to_bridge(icl, skb);
 }

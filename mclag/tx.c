@@ -2,22 +2,25 @@
 /* A frame's way out, from the bridge down:
  *
  * 1. mclag_bond_egress(), before the bond: split horizon. A frame that the bond
- *    would drop is steered at once.
+ *    would drop, or only give to the stand-in, is steered at once.
  * 2. mclag_member_egress() or mclag_standin_egress(), on the slave that the bond
  *    chose. If that cannot carry it, the frame is steered. Doing so here leaves
  *    the bond's tc and qdisc in force.
  * 3. steer() picks another member or an ICL, from live state.
- * 4. redirect() puts it on that ICL, plain or marked.
+ * 4. redirect() puts it on that ICL, plain or marked. A flood's copies for
+ *    several groups cross as one; see set.c.
  *
  * A healthy frame needs a few loads and no shared store, and mostly goes from 1
  * straight to its member; see bypass.h.
  * mclag_icl_egress() sees what the bridge itself sends to an ICL.
  */
 #include "bypass.h"
+#include "detour.h"
 #include "hash.h"
 #include "member.h"
 #include "note.h"
 #include "port.h"
+#include "set.h"
 #include "tx.h"
 #include "unicast.h"
 
@@ -87,6 +90,7 @@ unsigned int mclag_bond_egress(void *priv, struct sk_buff *skb, const struct nf_
 	struct net_device *bond = state->out;
 	struct mclag_group *group = priv;
 
+	mclag_recall_entry(bond, &group->vlans, skb);
 	if (!horizon_passes(group, bond, skb))
 		return filter(group, skb);
 
@@ -98,6 +102,8 @@ unsigned int mclag_bond_egress(void *priv, struct sk_buff *skb, const struct nf_
 		if (!mclag_group_is_open(group))
 			return steer(group, skb, MCLAG_CHOICE_NONE);
 	}
+	if (unlikely(!READ_ONCE(group->monitor.forwarding)) && mclag_may_bypass(group, bond, skb))
+		return steer(group, skb, MCLAG_CHOICE_NONE);
 	if (likely(mclag_bond_will_xmit(bond, group->dev)))
 		return mclag_bypass_bond(group, bond, skb) ? NF_STOLEN : NF_ACCEPT;
 	if (READ_ONCE(group->monitor.fallback) >= 0 && mclag_bond_has_tx_slave(bond))
@@ -200,7 +206,7 @@ static void send_for_group(struct mclag_group *group, struct mclag_icl *icl, str
 
 	if (!mclag_skb_fits(skb, icl->dev, sizeof(struct mclag_mark_header)))
 		drop(group, skb, DROP_MTU);
-	else if (!mclag_tx_marked(icl, skb, &mark))
+	else if (!mclag_set_take(icl, skb, &mark) && !mclag_tx_marked(icl, skb, &mark))
 		mclag_count(group, DROP_NO_MEMORY);
 }
 
@@ -291,8 +297,7 @@ static bool goes_plain(struct mclag_group *group, struct mclag_icl *icl, const s
 {
 	struct net_device *bond = rcu_dereference(group->bond);
 
-	return bond && mclag_fdb_port(lan, skb->data) == bond &&
-	       mclag_path_goes_plain(group, icl) && !mclag_is_for_vlan_device(icl->dev, skb);
+	return bond && mclag_fdb_port(lan, skb->data) == bond && mclag_path_goes_plain(group, icl);
 }
 
 /* A frame that entered at this PE leaves by the stand-in. Only egress hooks call this. */
@@ -309,17 +314,19 @@ static void redirect(struct mclag_group *group, struct mclag_icl *icl, struct sk
 	}
 
 	tagging = mclag_tag_for(icl->dev, skb, lan);
-	if (mclag_skb_looks_marked(skb))
+	if (mclag_skb_looks_marked(skb) || mclag_is_for_vlan_device(icl->dev, skb))
 		tagging = MCLAG_TAG_REFUSED;
 	if (READ_ONCE(icl->encap) == MCLAG_ENCAP_MARK &&
-	    !(tagging == MCLAG_TAG_KEPT && goes_plain(group, icl, skb, lan)))
+	    !(tagging == MCLAG_TAG_KEPT && goes_plain(group, icl, skb, lan))) {
 		send_for_group(group, icl, skb, MCLAG_KIND_GROUP, 1, lan.tci);
-	else if (tagging == MCLAG_TAG_REFUSED)
+	} else if (tagging == MCLAG_TAG_REFUSED) {
 		drop(group, skb, DROP_VLAN);
-	else if (!mclag_skb_fits(skb, icl->dev, 0))
+	} else if (!mclag_skb_fits(skb, icl->dev, 0)) {
 		drop(group, skb, DROP_MTU);
-	else
+	} else {
+		mclag_set_flush();
 		icl_xmit(icl, skb);
+	}
 }
 
 /* Gives a frame that has crossed @hops ICLs, @in the last, to the group and nothing else. */
@@ -407,19 +414,32 @@ static bool proxy_for_groups(struct mclag_icl *icl, struct sk_buff *skb,
 	return false;
 }
 
+static unsigned int forged(struct mclag_icl *icl)
+{
+	mclag_icl_count(icl, DROP_FORGED);
+	return NF_DROP;
+}
+
 unsigned int mclag_icl_egress(void *priv, struct sk_buff *skb, const struct nf_hook_state *state)
 {
 	struct mclag_mark mark = { .kind = MCLAG_KIND_FLOOD };
-	enum mclag_note note = mclag_note_of(skb);
 	struct mclag_icl *icl = priv, *from;
 	struct net_device *port = NULL;
 	struct mclag_lan lan = {};
 	bool proxies, marks, flood;
+	enum mclag_note note;
 
+	mclag_recall_entry(icl->dev, &icl->vlans, skb);
+	note = mclag_note_of(skb);
 	if (note == MCLAG_NOTE_FOR_ICL || note == MCLAG_NOTE_FOR_LINK)
 		return NF_ACCEPT;
 	if (!pskb_may_pull(skb, ETH_HLEN))
 		return NF_DROP;
+
+	/* Or a host could reach the peer's end of that VLAN, where ICCP listens. */
+	if (unlikely(mclag_is_for_vlan_device(icl->dev, skb)))
+		return mclag_is_forwarded(icl, skb) || mclag_skb_looks_marked(skb) ? forged(icl) :
+										     NF_ACCEPT;
 
 	from = mclag_icl_find(icl->mn, skb->skb_iif);
 	marks = mclag_icl_says(icl, MCLAG_BEAT_MARKS_FLOODS) &&
@@ -427,8 +447,7 @@ unsigned int mclag_icl_egress(void *priv, struct sk_buff *skb, const struct nf_h
 		 (mclag_may_have_port_flags(icl->mn, skb) && !mclag_is_own_link_local(skb)));
 	proxies = xa_marked(&icl->mn->groups, MCLAG_PROXIED) && !from && !note &&
 		  READ_ONCE(icl->encap) == MCLAG_ENCAP_MARK && !mclag_is_own_link_local(skb);
-	if ((marks || proxies) &&
-	    (!netif_is_bridge_port(icl->dev) || mclag_is_for_vlan_device(icl->dev, skb))) {
+	if (!netif_is_bridge_port(icl->dev)) {
 		marks = false;
 		proxies = false;
 	}
@@ -440,10 +459,8 @@ unsigned int mclag_icl_egress(void *priv, struct sk_buff *skb, const struct nf_h
 	if (unlikely(proxies) && proxy_for_groups(icl, skb, port, lan))
 		return NF_STOLEN;
 
-	if (unlikely(mclag_skb_looks_marked(skb))) {
-		mclag_icl_count(icl, DROP_FORGED);
-		return NF_DROP;
-	}
+	if (unlikely(mclag_skb_looks_marked(skb)))
+		return forged(icl);
 	if (mclag_icl_blocks(icl, skb))
 		return NF_DROP;
 	if (!marks)

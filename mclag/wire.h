@@ -15,7 +15,7 @@
 #define MCLAG_MARK_ROOM		16
 
 enum mclag_kind {
-	MCLAG_KIND_GROUP,	/* for one group alone */
+	MCLAG_KIND_GROUP,	/* for one group alone, or for a set */
 	MCLAG_KIND_FLOOD,	/* for everyone but the groups */
 	MCLAG_KIND_RETURNED,	/* could not be placed, or met a dead end for its group */
 	MCLAG_KIND_GATEWAY,	/* for the PEs' own stacks */
@@ -29,22 +29,31 @@ enum mclag_kind {
 #define MCLAG_MARK_ISOLATED	0x01	/* it came in on an isolated port */
 #define MCLAG_MARK_IN_FABRIC	0x02	/* a VXLAN port has had it, or brought it */
 
+struct mclag_id_range {
+	__be16 first;
+	__be16 last;
+};
+
+/* A set is the groups from @group to @last_group, and those of @n_ranges further @ranges. */
 struct mclag_mark {
 	enum mclag_kind kind;
 	u8 hops;
 	u8 flags;
 	u16 group;
 	u16 tci;	/* the frame's priority, and its VLAN or 0 on a plain bridge */
+	u16 last_group;	/* 0 unless it is for a set */
+	u8 n_ranges;
+	const struct mclag_id_range *ranges;
 };
 
-/* What follows MCLAG_MARK_PROTO. */
+/* What follows MCLAG_MARK_PROTO. A set's further ranges come next. */
 struct mclag_mark_header {
 	u8 version;
 	u8 kind;
 	u8 hops;
-	u8 flags;
+	u8 flags;		/* or the number of a set's further ranges */
 	__be16 group;
-	__be16 group_set;	/* must be 0; kept for one copy that serves several groups */
+	__be16 last_group;
 	__be16 tci;
 	__be16 proto;		/* the frame's own */
 };
@@ -56,23 +65,49 @@ static inline void mclag_mark_encode(const struct mclag_mark *mark,
 	header->version = MCLAG_MARK_VERSION;
 	header->kind = mark->kind;
 	header->hops = mark->hops;
-	header->flags = mark->flags;
+	header->flags = mark->last_group ? mark->n_ranges : mark->flags;
 	header->group = htons(mark->group);
-	header->group_set = 0;
+	header->last_group = htons(mark->last_group);
 	header->tci = htons(mark->tci);
 }
 
 static inline bool mclag_mark_decode(struct mclag_mark *mark,
 				     const struct mclag_mark_header *header)
 {
-	if (header->version != MCLAG_MARK_VERSION || header->kind > MCLAG_KIND_ADVERT ||
-	    header->hops > MCLAG_MAX_HOPS || header->group_set)
+	*mark = (struct mclag_mark){
+		.kind = header->kind,
+		.hops = header->hops,
+		.flags = header->last_group ? 0 : header->flags,
+		.group = ntohs(header->group),
+		.tci = ntohs(header->tci),
+		.last_group = ntohs(header->last_group),
+		.n_ranges = header->last_group ? header->flags : 0,
+	};
+	if (mark->last_group && (mark->kind != MCLAG_KIND_GROUP || mark->last_group < mark->group))
 		return false;
-	mark->kind = header->kind;
-	mark->hops = header->hops;
-	mark->flags = header->flags;
-	mark->group = ntohs(header->group);
-	mark->tci = ntohs(header->tci);
+	return header->version == MCLAG_MARK_VERSION && header->kind <= MCLAG_KIND_ADVERT &&
+	       header->hops <= MCLAG_MAX_HOPS;
+}
+
+static inline unsigned int mclag_mark_len(const struct mclag_mark *mark)
+{
+	return sizeof(struct mclag_mark_header) + mark->n_ranges * sizeof(*mark->ranges);
+}
+
+/* Ranges must ascend, so that no group is in two. */
+static inline bool mclag_ranges_are_valid(const struct mclag_mark *mark)
+{
+	unsigned int i, last = mark->last_group;
+
+	for (i = 0; i < mark->n_ranges; i++) {
+		unsigned int first = ntohs(mark->ranges[i].first);
+
+		if (first <= last)
+			return false;
+		last = ntohs(mark->ranges[i].last);
+		if (last < first)
+			return false;
+	}
 	return true;
 }
 

@@ -214,6 +214,134 @@ test_vlan_device_is_left_alone()
 	cleanup
 }
 
+# Through a bridge that does not filter VLANs, and with two tags through one that does.
+test_hosts_stay_out_of_a_vlan_device()
+{
+	local vlans i tags=(81000ffe 8100000181000ffe) frame
+
+	for vlans in 0 1; do
+		pair vlans=$vlans || return
+		for i in 1 2; do
+			ipn pe$i link add link to$((3 - i)) name iccp up type vlan id 4094
+		done
+		frame=ffffffffffff020000000001${tags[vlans]}88b5$(printf %092d 0)
+		probe raw "${NS}h1" eth0 "$frame"
+		probe raw "${NS}pe1" iccp "${frame/${tags[vlans]}/}"
+		probe pause
+		check_that "frames that reach it" "$(link_stat pe2 iccp rx packets)" -eq 1
+		check_that "frames stopped" "$(icl_field 1 drop_forged)" -eq 1
+	done
+	cleanup
+}
+
+# All that PE receives on DEV goes through an ifb.
+through_ifb()
+{
+	check ipn "pe$1" link add "ifb-$2" up type ifb
+	check tc -n "${NS}pe$1" -batch - <<-END
+		qdisc add dev $2 ingress
+		filter add dev $2 ingress matchall action mirred egress redirect dev ifb-$2
+	END
+}
+
+test_ifb()
+{
+	pair || return
+	through_ifb 1 host
+	through_ifb 1 g1
+	through_ifb 2 to1
+	streams_of_every_kind
+	verify healthy
+	flow
+	pull 1
+	verify isolated
+	check_that "frames through the ICL's ifb" "$(link_stat pe2 ifb-to1 tx packets)" -gt 100
+	cleanup
+}
+
+# fragments_at NS DEV COUNT: after one datagram of three from h1
+fragments_at()
+{
+	count_at "$1" "$2" ip6 daddr ff02::99
+	inside h1 bash -c 'dd if=/dev/zero bs=4000 count=1 status=none > /dev/udp/ff02::99%eth0/9'
+	probe pause
+	check_that "fragments at $1" "$(counted "$1")" -eq "$3"
+}
+
+test_reassembled_flood()
+{
+	local i
+
+	pair ipv6=1 || return
+	for i in 1 2; do
+		check inside pe$i nft -f - <<-END
+			table bridge track {
+				chain forward {
+					type filter hook forward priority 0
+					ct state new counter
+				}
+			}
+		END
+	done
+	fragments_at ce g1 3
+	fragments_at h2 eth0 3
+	for i in 1 2; do
+		bridgen pe$i link set dev host isolated on
+	done
+	fragments_at h2 eth0 0
+	cleanup
+}
+
+# icl_frames_per_flood COUNT: the bridge's own copy counts
+icl_frames_per_flood()
+{
+	probe report
+	count_at pe2 to1 ether daddr $BROADCAST
+	flow
+	probe pause
+	probe timeline flood h2
+	check_that "frames on the ICL" "$(counted pe2)" -eq $(($1 * ${#ANSWER[0]}))
+}
+
+# Groups 2 and 5 keep their legs, a rule keeps the flood from 7, and 9 is not in its VLAN.
+test_one_copy_for_many_groups()
+{
+	local g taps=h2
+
+	pair groups=9 bare=1 || return
+	for g in 2 3 4 5 6 7 8 9; do
+		probe tap "g$g" "${NS}ce" "pe1g${g}m1"
+		probe tap "g$g" "${NS}ce" "pe2g${g}m1"
+	done
+	for g in 1 3 4 6 7 8 9; do
+		unplug ce "pe1g${g}m1"
+	done
+	bridgen pe1 vlan del dev g9 vid 10
+	check inside pe1 nft -f - <<-END
+		table bridge rules {
+			chain forward {
+				type filter hook forward priority 0
+				oif g7 drop
+			}
+		}
+	END
+	taps+=" ce legs g2 g3 g4 g5 g6 g8"
+	stream flood h1 $BROADCAST "$taps" vid 10
+	icl_frames_per_flood 2
+	verify "a short flood"
+
+	# This leaves room for two ranges in a frame, and there are four.
+	ipn pe1 link set to2 mtu 1516
+	probe clear
+	stream flood h1 $BROADCAST "$taps" vid 10 len 1514
+	icl_frames_per_flood 3
+	stream unknown h1 $NOBODY "$taps" vid 10
+	probe stream from-g2 "${NS}ce" pe1g2m1 $QUIET $BROADCAST vid 10
+	WANT[from-g2]=" h1 ${taps/ g2/} " WANT_VID[from-g2]=10
+	verify "long floods, and others"
+	cleanup
+}
+
 # Only pe2 has heartbeats on, so pe1 does not mark its floods.
 test_before_the_first_heartbeat()
 {
@@ -277,5 +405,6 @@ test_dead_end_returns_the_frame()
 tests_run known_unicast_is_plain unknown_here_known_there known_here_but_not_there \
 	host_unknown_at_its_own_pe nothing_goes_back_to_its_group learned_in_mid_flood \
 	floods_obey_blocking no_room_for_a_mark both_isolated_no_ping_pong \
-	vlan_device_is_left_alone before_the_first_heartbeat chain_keeps_a_flood_a_flood \
+	vlan_device_is_left_alone hosts_stay_out_of_a_vlan_device ifb reassembled_flood \
+	one_copy_for_many_groups before_the_first_heartbeat chain_keeps_a_flood_a_flood \
 	chain_relays_plain_frames dead_end_returns_the_frame

@@ -455,6 +455,25 @@ undrop()
 	inside "$1" nft delete table netdev drop_all
 }
 
+# count_at NS DEV MATCH...: what it receives, until "counted NS" prints the number
+count_at()
+{
+	inside "$1" nft -f - <<-END
+		table netdev count {
+			chain in {
+				type filter hook ingress device $2 priority 0
+				${*:3} counter
+			}
+		}
+	END
+}
+
+counted()
+{
+	says 'packets ([0-9]+)' inside "$1" nft list table netdev count && echo "${BASH_REMATCH[1]}"
+	inside "$1" nft delete table netdev count
+}
+
 needs_ynl()
 {
 	needs python3 || return

@@ -223,6 +223,8 @@ definitions:
         doc: it marks the unicast that it floods
       - name: takes-plain
         doc: it gives unmarked unicast to its groups
+      - name: takes-sets
+        doc: it gives one marked frame to several groups
 
 attribute-sets:
   -

@@ -171,6 +171,7 @@ enum mclag_encap {
  * @MCLAG_BEAT_FORWARDING: it has a member in service
  * @MCLAG_BEAT_MARKS_FLOODS: it marks the unicast that it floods
  * @MCLAG_BEAT_TAKES_PLAIN: it gives unmarked unicast to its groups
+ * @MCLAG_BEAT_TAKES_SETS: it gives one marked frame to several groups
  */
 enum mclag_beat {
 	MCLAG_BEAT_HEARS = 1,
@@ -178,6 +179,7 @@ enum mclag_beat {
 	MCLAG_BEAT_FORWARDING = 4,
 	MCLAG_BEAT_MARKS_FLOODS = 8,
 	MCLAG_BEAT_TAKES_PLAIN = 16,
+	MCLAG_BEAT_TAKES_SETS = 32,
 };
 
 enum {

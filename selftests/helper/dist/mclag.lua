@@ -23,6 +23,7 @@ for _, field in ipairs({
 	{ "mark.hops", "Hops", "uint8" },
 	{ "mark.flags", "Flags", "uint8", base.HEX },
 	{ "mark.group", "Group", "uint16" },
+	{ "mark.last_group", "Last group", "uint16" },
 	{ "mark.vid", "VLAN", "uint16", base.DEC, nil, 0x0fff },
 	{ "beacon.flags", "Flags", "uint8", base.HEX },
 	{ "beacon.link", "Link", "uint8" },
@@ -152,8 +153,7 @@ function marks.dissector(frame, info, root)
 	local tree = root:add(mclag, frame(0, 12), "MC-LAG mark")
 
 	add(tree, frame(), 0, "mark.version", 1, "mark.kind", 1, "mark.hops", 1, "mark.flags", 1,
-		"mark.group", 2)
-	add(tree, frame(), 8, "mark.vid", 2)
+		"mark.group", 2, "mark.last_group", 2, "mark.vid", 2)
 	if frame(1, 1):uint() == HEARTBEAT then
 		add(tree, frame(), 12, "beacon.flags", 1, "beacon.link", 1, "beacon.serial", 2,
 			"beacon.heartbeat", 2, "beacon.heard", 4, "beacon.nonce", 4)
@@ -161,7 +161,10 @@ function marks.dissector(frame, info, root)
 		add(tree, frame(), 12, "beacon.nonce", 4, "advert.serial", 4, "advert.id", 4,
 			"advert.priority", 4, "advert.partition", 4)
 	elseif frame(1, 1):uint() < HEARTBEAT then
-		DissectorTable.get("ethertype"):try(frame(10, 2):uint(), frame(12):tvb(), info, root)
+		local ranges = frame(6, 2):uint() > 0 and frame(3, 1):uint() or 0
+
+		DissectorTable.get("ethertype"):try(frame(10, 2):uint(), frame(12 + 4 * ranges):tvb(),
+			info, root)
 	end
 end
 

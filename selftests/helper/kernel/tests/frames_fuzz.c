@@ -15,7 +15,9 @@
 static void fuzz_mark(struct reader input)
 {
 	struct mclag_mark_header header, again;
+	struct mclag_id_range ranges[U8_MAX];
 	struct mclag_mark mark;
+	u32 groups;
 
 	get_bytes(&input, &header, sizeof(header));
 	if (!mclag_mark_decode(&mark, &header))
@@ -24,6 +26,16 @@ static void fuzz_mark(struct reader input)
 	again.proto = header.proto;
 	mclag_mark_encode(&mark, &again);
 	assert(!memcmp(&header, &again, sizeof(header)));
+
+	/* However a set is written, it gives a frame to no group twice. */
+	get_bytes(&input, ranges, mark.n_ranges * sizeof(*ranges));
+	mark.ranges = ranges;
+	if (!mark.last_group || !mclag_ranges_are_valid(&mark))
+		return;
+	groups = mark.last_group - mark.group + 1;
+	for (u32 i = 0; i < mark.n_ranges; i++)
+		groups += ntohs(ranges[i].last) - ntohs(ranges[i].first) + 1;
+	assert(groups && groups <= U16_MAX + 1);
 }
 
 static void fuzz_lacpdu(struct reader input)
