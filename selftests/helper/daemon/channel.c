@@ -64,13 +64,17 @@ static int add_address(const char *name, const struct peer *peer)
 const char *channel_open(const struct peer *peer, const struct device *icl)
 {
 	const char *name = name_for(peer);
-	int ret;
+	const struct device *device = device_by_name(name);
+	int ret = 0;
 
 	if (!domain->config.own_channel || !icl->up)
 		return nullptr;
 	if (vlans_has(&peer->status.vlans, CHANNEL_VLAN))
 		return "ICCP needs VLAN 4094; take it off the ICL's bridge port, or set address";
-	ret = add_device(name, lower_for(icl)) ?: add_address(name, peer);
+	/* Linux announces even a request that changes nothing, and that would bring us back. */
+	if (!device || !device->up)
+		ret = add_device(name, lower_for(icl));
+	ret = ret ?: add_address(name, peer);
 	if (ret == -EEXIST)
 		return "VLAN 4094 of the ICL has a device already; delete it, or set address";
 	return ret ? route.error : nullptr;
