@@ -19,6 +19,13 @@ static inline bool mclag_bond_is_lacp(const struct net_device *dev)
 	return BOND_MODE(bond) == BOND_MODE_8023AD;
 }
 
+static inline bool mclag_bond_mode_works(const struct net_device *dev)
+{
+	const struct bonding *bond = netdev_priv(dev);
+
+	return mclag_bond_is_lacp(dev) || BOND_MODE(bond) == BOND_MODE_XOR;
+}
+
 /* No symbol version covers these structures, and stable kernels change them. */
 static inline bool mclag_bond_layout_matches(struct net_device *dev)
 {
@@ -34,22 +41,23 @@ static inline bool mclag_bond_layout_matches(struct net_device *dev)
 	return true;
 }
 
-/* Why the bond cannot be a group's, or NULL. */
-static inline const char *mclag_bond_objection(const struct net_device *dev)
+/* The @nth reason why the bond cannot be a group's, or NULL. */
+static inline const char *mclag_bond_objection(const struct net_device *dev, unsigned int nth)
 {
 	const struct bonding *bond = netdev_priv(dev);
 
-	if (!mclag_bond_is_lacp(dev) && BOND_MODE(bond) != BOND_MODE_XOR)
+	if (!mclag_bond_mode_works(dev) && !nth--)
 		return "mode must be 802.3ad or balance-xor";
-	if (bond->params.arp_interval)
+	if (bond->params.arp_interval && !nth--)
 		return "ARP monitoring (arp_interval) cannot work; use miimon";
-	if (!bond->params.miimon)
+	if (!bond->params.miimon && !nth--)
 		return "miimon must be set";
-	if (bond->params.min_links > 1)
+	if (bond->params.min_links > 1 && !nth--)
 		return "min_links must be 0 or 1; use the group's min-links";
-	if (bond->params.min_links && mclag_bond_is_lacp(dev) && bond_is_lacp_strict(bond))
+	if (bond->params.min_links && mclag_bond_is_lacp(dev) && bond_is_lacp_strict(bond) &&
+	    !nth--)
 		return "lacp_strict needs min_links 0, or carrier would fall";
-	if (bond->xdp_prog)
+	if (bond->xdp_prog && !nth--)
 		return "native XDP bypasses failover";
 	return NULL;
 }

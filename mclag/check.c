@@ -7,22 +7,32 @@
 #include "check.h"
 #include "standin.h"
 
-static __printf(2, 3) int object(char *why, const char *fmt, ...)
+/* A check stops at its first objection, after it has passed over @skip of them. */
+struct why {
+	unsigned int skip;
+	char text[MCLAG_WHY_LEN];
+};
+
+static __printf(2, 3) int object(struct why *why, const char *fmt, ...)
 {
 	va_list args;
 
+	if (why->skip) {
+		why->skip--;
+		return 0;
+	}
 	va_start(args, fmt);
-	vsnprintf(why, MCLAG_WHY_LEN, fmt, args);
+	vsnprintf(why->text, sizeof(why->text), fmt, args);
 	va_end(args);
 	return -EINVAL;
 }
 
-static int refuse(struct netlink_ext_ack *extack, int err, const char *why)
+static int refuse(struct netlink_ext_ack *extack, int err, const struct why *why)
 {
-	return err ? mclag_refuse(extack, err, "%s", why) : 0;
+	return err ? mclag_refuse(extack, err, "%s", why->text) : 0;
 }
 
-static int check_port(struct net_device *dev, char *why)
+static int check_port(struct net_device *dev, struct why *why)
 {
 	if (mclag_is_switch_port(dev))
 		return object(why, "%s: a bridge offloaded to a switch chip cannot work",
@@ -32,7 +42,7 @@ static int check_port(struct net_device *dev, char *why)
 
 /* @count is 1 if another is about to join. */
 static int check_lower_ports(struct net_device *bond, unsigned int count, unsigned int most,
-			     char *why)
+			     struct why *why)
 {
 	struct list_head *iter;
 	struct net_device *dev;
@@ -48,7 +58,7 @@ static int check_lower_ports(struct net_device *bond, unsigned int count, unsign
 	return 0;
 }
 
-static int check_icl_device(struct net_device *dev, char *why)
+static int check_icl_device(struct net_device *dev, struct why *why)
 {
 	if (dev->type != ARPHRD_ETHER || netif_is_bridge_master(dev) || mclag_group_of_standin(dev))
 		return object(why, "ICL %s must be an Ethernet port or a bond", dev->name);
@@ -61,7 +71,7 @@ static int check_icl_device(struct net_device *dev, char *why)
 	return check_port(dev, why) ?: check_lower_ports(dev, 0, MCLAG_MAX_LINKS, why);
 }
 
-static int check_icl(struct net_device *dev, char *why)
+static int check_icl(struct net_device *dev, struct why *why)
 {
 	if (check_icl_device(dev, why))
 		return -EINVAL;
@@ -71,7 +81,7 @@ static int check_icl(struct net_device *dev, char *why)
 }
 
 static int check_mtu(const struct net_device *bond, const struct net_device *icl,
-		     enum mclag_encap encap, char *why)
+		     enum mclag_encap encap, struct why *why)
 {
 	unsigned int mtu = bond->mtu + (encap == MCLAG_ENCAP_MARK ? MCLAG_MARK_ROOM : 0);
 
@@ -81,21 +91,25 @@ static int check_mtu(const struct net_device *bond, const struct net_device *icl
 	return 0;
 }
 
-static int check_bond(struct net_device *bond, char *why)
+static int check_bond(struct net_device *bond, struct why *why)
 {
+	const char *objection;
+	unsigned int i;
+
 	if (!netif_is_bond_master(bond))
 		return object(why, "%s is not a bond", bond->name);
 	if (!mclag_bond_layout_matches(bond))
 		return object(why, "this module was built for another bonding driver");
-	if (mclag_bond_objection(bond))
-		return object(why, "%s: %s", bond->name, mclag_bond_objection(bond));
+	for (i = 0; (objection = mclag_bond_objection(bond, i)); i++)
+		if (object(why, "%s: %s", bond->name, objection))
+			return -EINVAL;
 	if (mclag_icl_find(mclag_pernet(dev_net(bond)), bond->ifindex))
 		return object(why, "%s is an ICL", bond->name);
 	return check_lower_ports(bond, 0, MCLAG_MAX_MEMBERS, why);
 }
 
 static int check_pair(struct net_device *bond, const struct mclag_vlans *vlans,
-		      struct net_device *dev, char *why)
+		      struct net_device *dev, struct why *why)
 {
 	struct mclag_icl *icl = mclag_icl_find(mclag_pernet(dev_net(dev)), dev->ifindex);
 	struct bridge_vlan_info info;
@@ -112,14 +126,14 @@ static int check_pair(struct net_device *bond, const struct mclag_vlans *vlans,
 	if (icl && !icl->vlans.stale && bitmap_subset(vlans->all, icl->vlans.all, VLAN_N_VID))
 		return 0;
 	for_each_set_bit(vid, vlans->all, VLAN_N_VID)
-		if (br_vlan_get_info(dev, vid, &info))
-			return object(why, "ICL %s lacks VLAN %u of %s", dev->name, vid,
-				      bond->name);
+		if (br_vlan_get_info(dev, vid, &info) &&
+		    object(why, "ICL %s lacks VLAN %u of %s", dev->name, vid, bond->name))
+			return -EINVAL;
 	return 0;
 }
 
 static int check_group(struct net_device *bond, const struct mclag_vlans *vlans,
-		       const struct mclag_path_list *list, char *why)
+		       const struct mclag_path_list *list, struct why *why)
 {
 	unsigned int i, j;
 
@@ -150,60 +164,77 @@ static const struct mclag_vlans *vlans_of(struct net_device *bond)
 int mclag_check_group(struct net_device *bond, const struct mclag_path_list *list,
 		      struct netlink_ext_ack *extack)
 {
-	char why[MCLAG_WHY_LEN];
+	struct why why = {};
 
-	return refuse(extack, check_group(bond, vlans_of(bond), list, why), why);
+	return refuse(extack, check_group(bond, vlans_of(bond), list, &why), &why);
+}
+
+/* For a stand-in that is about to join @bond, or to return to it. */
+int mclag_check_standin(const struct mclag_group *group, struct net_device *bond,
+			struct netlink_ext_ack *extack)
+{
+	const struct mclag_group *owner = mclag_group_of_bond(bond);
+	struct mclag_path_list list;
+
+	if (owner == group && mclag_bond_mode_works(bond))
+		return 0;
+	if (owner != group && rtnl_dereference(group->bond))
+		return mclag_refuse(extack, -EBUSY, "group %u has a bond", group->id);
+	if (owner != group && owner)
+		return mclag_refuse(extack, -EBUSY, "%s is group %u's bond", bond->name, owner->id);
+	mclag_paths_get(group, NULL, &list);
+	return mclag_check_group(bond, &list, extack);
 }
 
 /* Either device alone, or with both, only how they fit together. An ICL may still learn. */
-int mclag_check_devices(struct net_device *bond, struct net_device *icl,
+int mclag_check_devices(struct net_device *bond, struct net_device *icl, unsigned int skip,
 			struct netlink_ext_ack *extack)
 {
 	struct net_device *dev = bond ?: icl;
-	char why[MCLAG_WHY_LEN];
+	struct why why = { .skip = skip };
 	int err;
 
 	if (bond && icl)
-		return refuse(extack, check_pair(bond, vlans_of(bond), icl, why), why);
-	err = bond ? check_bond(bond, why) : check_icl_device(icl, why);
+		return refuse(extack, check_pair(bond, vlans_of(bond), icl, &why), &why);
+	err = bond ? check_bond(bond, &why) : check_icl_device(icl, &why);
 	if (!err && !mclag_bridge_of(dev))
-		err = object(why, "%s is on no bridge", dev->name);
-	return refuse(extack, err, why);
+		err = object(&why, "%s is on no bridge", dev->name);
+	return refuse(extack, err, &why);
 }
 
 int mclag_check_icl(struct net_device *dev, struct netlink_ext_ack *extack)
 {
-	char why[MCLAG_WHY_LEN];
+	struct why why = {};
 
-	return refuse(extack, check_icl(dev, why), why);
+	return refuse(extack, check_icl(dev, &why), &why);
 }
 
 /* For a port that is about to join a bonded ICL. */
 int mclag_check_link(struct net_device *icl, struct net_device *dev, struct netlink_ext_ack *extack)
 {
-	char why[MCLAG_WHY_LEN];
+	struct why why = {};
 
-	return refuse(extack,
-		      check_port(dev, why) ?: check_lower_ports(icl, 1, MCLAG_MAX_LINKS, why), why);
+	return refuse(extack, check_port(dev, &why) ?:
+		      check_lower_ports(icl, 1, MCLAG_MAX_LINKS, &why), &why);
 }
 
 /* For a port that is about to join the group's bond. */
 int mclag_check_member(const struct mclag_group *group, struct net_device *dev,
 		       struct netlink_ext_ack *extack)
 {
-	char why[MCLAG_WHY_LEN];
+	struct why why = {};
 
 	if (mclag_icl_find(group->mn, dev->ifindex))
 		return mclag_refuse(extack, -EINVAL, "%s is an ICL", dev->name);
-	return refuse(extack, check_port(dev, why) ?:
-		      check_lower_ports(rtnl_dereference(group->bond), 1, MCLAG_MAX_MEMBERS, why),
-		      why);
+	return refuse(extack, check_port(dev, &why) ?:
+		      check_lower_ports(rtnl_dereference(group->bond), 1, MCLAG_MAX_MEMBERS, &why),
+		      &why);
 }
 
 /* For an ICL that is about to carry marks. */
 int mclag_check_room(const struct mclag_icl *icl, struct netlink_ext_ack *extack)
 {
-	char why[MCLAG_WHY_LEN];
+	struct why why = {};
 	struct mclag_group *group;
 	struct mclag_path *path;
 	struct mclag_icl *used;
@@ -213,15 +244,16 @@ int mclag_check_room(const struct mclag_icl *icl, struct netlink_ext_ack *extack
 		struct net_device *bond = rtnl_dereference(group->bond);
 
 		mclag_for_each_path(path, used, group)
-			if (used == icl && bond && check_mtu(bond, icl->dev, MCLAG_ENCAP_MARK, why))
-				return refuse(extack, -EINVAL, why);
+			if (used == icl && bond &&
+			    check_mtu(bond, icl->dev, MCLAG_ENCAP_MARK, &why))
+				return refuse(extack, -EINVAL, &why);
 	}
 	return 0;
 }
 
 /* These are steps of an ordinary set-up, so they are never refused. */
 static int check_complete(const struct mclag_group *group, struct net_device *bond,
-			  const struct mclag_path_list *list, char *why)
+			  const struct mclag_path_list *list, struct why *why)
 {
 	unsigned int i;
 
@@ -231,7 +263,7 @@ static int check_complete(const struct mclag_group *group, struct net_device *bo
 		return object(why, "%s is in no bond", group->dev->name);
 	if (!mclag_bridge_of(bond))
 		return object(why, "%s is on no bridge", bond->name);
-	if (!netif_running(group->dev))
+	if (netif_is_bond_slave(group->dev) && !netif_running(group->dev))
 		return object(why, "%s is down", group->dev->name);
 	for (i = 0; i < list->count; i++)
 		if (!mclag_bridge_of(list->dev[i]))
@@ -239,13 +271,15 @@ static int check_complete(const struct mclag_group *group, struct net_device *bo
 	return 0;
 }
 
-/* Leaves @why as it is if there is none. */
-void mclag_find_fault(const struct mclag_group *group, char why[MCLAG_WHY_LEN])
+/* @fault is empty if there is none. */
+void mclag_find_fault(const struct mclag_group *group, char fault[MCLAG_WHY_LEN])
 {
 	struct net_device *bond = rtnl_dereference(group->bond);
 	struct mclag_path_list list;
+	struct why why = {};
 
 	mclag_paths_get(group, NULL, &list);
-	if (!check_group(bond, &group->vlans, &list, why))
-		check_complete(group, bond, &list, why);
+	if (!check_group(bond, &group->vlans, &list, &why))
+		check_complete(group, bond, &list, &why);
+	strscpy(fault, why.text, MCLAG_WHY_LEN);
 }

@@ -19,22 +19,13 @@ static int check_upper(struct net_device *dev, struct net_device *upper,
 {
 	struct mclag_group *standin = mclag_group_of_standin(dev);
 	struct mclag_group *group = mclag_group_of_bond(upper);
-	struct mclag_path_list list;
 
 	if (!standin && group)
 		return mclag_check_member(group, dev, extack);
 	if (!standin)
 		return mclag_icl_find(mclag_pernet(dev_net(upper)), upper->ifindex) ?
 		       mclag_check_link(upper, dev, extack) : 0;
-	if (standin == group)
-		return 0;
-	if (rtnl_dereference(standin->bond))
-		return mclag_refuse(extack, -EBUSY, "group %u has a bond", standin->id);
-	if (group)
-		return mclag_refuse(extack, -EBUSY, "%s is group %u's bond", upper->name,
-				    group->id);
-	mclag_paths_get(standin, NULL, &list);
-	return mclag_check_group(upper, &list, extack);
+	return mclag_check_standin(standin, upper, extack);
 }
 
 static int change_upper(struct mclag_net *mn, struct net_device *dev, struct net_device *upper,
@@ -48,8 +39,10 @@ static int change_upper(struct mclag_net *mn, struct net_device *dev, struct net
 	if (linking) {
 		if (standin)
 			return standin == group ? 0 : mclag_group_bind(standin, upper);
-		if (group)
+		if (group) {
+			mclag_group_read_mode(group);
 			return mclag_member_add(group, dev);
+		}
 		if (icl && netif_is_bond_master(upper))
 			return mclag_link_add(icl, dev);
 	} else if (group) {
@@ -131,6 +124,10 @@ static void bond_event(struct mclag_group *group, unsigned long event)
 	case NETDEV_CHANGEINFODATA:
 		mclag_group_follow_bond(group, event == NETDEV_GOING_DOWN);
 		mclag_recheck_later(group->mn, group);
+
+		/* Not later: the next request may be for the bond's mode. */
+		if (event == NETDEV_DOWN)
+			mclag_standin_step_aside(group);
 		break;
 	case NETDEV_UNREGISTER:
 		if (!netif_is_bond_slave(group->dev))

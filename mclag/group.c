@@ -144,7 +144,7 @@ int mclag_group_register(struct net_device *dev, u32 id, const struct mclag_path
 	if (err)
 		goto err_paths;
 
-	mn->n_groups++;
+	WRITE_ONCE(mn->n_groups, mn->n_groups + 1);
 	xa_store_bh(&mn->groups, id, group, GFP_ATOMIC);
 	mclag_group_follow_bond(group, false);
 	mclag_recheck_later(mn, group);
@@ -169,7 +169,7 @@ void mclag_group_unregister(struct mclag_group *group)
 	if (rtnl_dereference(group->bond))
 		mclag_group_unbind(group);
 	xa_erase_bh(&mn->groups, group->id);
-	mn->n_groups--;
+	WRITE_ONCE(mn->n_groups, mn->n_groups - 1);
 
 	mclag_monitor_stop(group);
 	mclag_node_touch(mn);
@@ -291,6 +291,15 @@ void mclag_group_read_port(struct mclag_group *group, struct net_device *bond)
 	mclag_vlans_read(&group->vlans, bond);
 	if (mclag_bridge_of(bond))
 		WRITE_ONCE(group->refuses, mclag_port_refusals(bond));
+}
+
+/* It can have changed only while the bond had no slave. */
+void mclag_group_read_mode(struct mclag_group *group)
+{
+	struct net_device *bond = rtnl_dereference(group->bond);
+
+	if (bond)
+		WRITE_ONCE(group->lacp, mclag_bond_is_lacp(bond));
 }
 
 /* True if that is news. */

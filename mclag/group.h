@@ -125,6 +125,7 @@ void mclag_group_lose_standin(struct mclag_group *group);
 void mclag_group_unbind(struct mclag_group *group);
 void mclag_group_follow_bond(struct mclag_group *group, bool going_down);
 void mclag_group_read_port(struct mclag_group *group, struct net_device *bond);
+void mclag_group_read_mode(struct mclag_group *group);
 void mclag_group_watch_vlans(struct mclag_group *group, struct net_device *bond);
 void mclag_group_note_refused(struct mclag_group *group, u16 vid);
 bool mclag_group_set_fault(struct mclag_group *group, const char *why);

@@ -8,6 +8,7 @@
 #include "icl.h"
 #include "node.h"
 #include "note.h"
+#include "port.h"
 
 /* Ticks with no frame at all that fail an ICL, and with other frames but no heartbeat. */
 #define MOST_SILENT	4
@@ -135,6 +136,7 @@ bool mclag_heartbeat_update(struct mclag_icl *icl)
 	if (!mclag_link_is_up(icl->dev)) {
 		forget_peer(heartbeat);
 		WRITE_ONCE(heartbeat->other_version, false);
+		WRITE_ONCE(heartbeat->miswired, false);
 		if (heartbeat->peer.flags)
 			WRITE_ONCE(heartbeat->unheard, true);
 	}
@@ -147,6 +149,8 @@ bool mclag_heartbeat_update(struct mclag_icl *icl)
 		heartbeat->marked_for = 0;
 	if (heartbeat->marked_for >= MARKED_ENOUGH)
 		flags |= MCLAG_BEAT_TAKES_PLAIN;
+	if (flags & MCLAG_BEAT_MARKS_FLOODS && mclag_has_vtep_for(icl))
+		flags |= MCLAG_BEAT_VTEP;
 	WRITE_ONCE(heartbeat->flags, flags);
 
 	return !heartbeat->interval || flags & heartbeat->peer.flags & MCLAG_BEAT_HEARS;

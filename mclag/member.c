@@ -98,6 +98,7 @@ void mclag_member_del(struct mclag_member *member)
 
 	nf_unregister_net_hooks(dev_net(member->dev), member->hooks, member_hook_count(group));
 	member_free(member);
+	mclag_recheck_later(group->mn, group);
 	mclag_monitor_report(group);
 }
 

@@ -22,7 +22,6 @@ enum {
 	MONITOR_KICKED,		/* it is due to run at once */
 	MONITOR_NEXT_TICK,	/* or after a tick */
 	MONITOR_NEWS,		/* listeners have not heard of something yet */
-	MONITOR_MINOR_NEWS,	/* which can wait for the next notification or poll */
 	MONITOR_STOPPED,
 };
 
@@ -51,12 +50,6 @@ void mclag_monitor_kick_next_tick(struct mclag_group *group)
 void mclag_monitor_report(struct mclag_group *group)
 {
 	set_bit(MONITOR_NEWS, &group->monitor.flags);
-	mclag_monitor_kick(group);
-}
-
-void mclag_monitor_report_later(struct mclag_group *group)
-{
-	set_bit(MONITOR_MINOR_NEWS, &group->monitor.flags);
 	mclag_monitor_kick(group);
 }
 
@@ -301,8 +294,6 @@ static void monitor_work(struct work_struct *work)
 			mclag_lacp_announce(member);
 	rcu_read_unlock();
 
-	if (found.changed || !kicked)
-		found.changed |= test_and_clear_bit(MONITOR_MINOR_NEWS, flags);
 	if (found.changed)
 		mclag_group_notify(group, MCLAG_CMD_GROUP_CHANGE_NTF);
 	queue_delayed_work(system_highpri_wq, &group->monitor.work, msecs_to_jiffies(found.delay));

@@ -63,7 +63,6 @@ void mclag_monitor_note_loss(struct mclag_group *group, enum mclag_cause cause);
 void mclag_monitor_kick(struct mclag_group *group);
 void mclag_monitor_kick_next_tick(struct mclag_group *group);
 void mclag_monitor_report(struct mclag_group *group);
-void mclag_monitor_report_later(struct mclag_group *group);
 void mclag_monitor_report_all(struct mclag_net *mn);
 
 #endif

@@ -137,9 +137,10 @@ const struct nla_policy mclag_node_set_nl_policy[MCLAG_A_NODE_INSTANCES + 1] = {
 };
 
 /* MCLAG_CMD_DEVICES_CHECK - do */
-const struct nla_policy mclag_devices_check_nl_policy[MCLAG_A_GROUP_PATH + 1] = {
+const struct nla_policy mclag_devices_check_nl_policy[MCLAG_A_GROUP_SKIP + 1] = {
 	[MCLAG_A_GROUP_BOND] = { .type = NLA_U32, },
 	[MCLAG_A_GROUP_PATH] = NLA_POLICY_NESTED(mclag_path_nl_policy),
+	[MCLAG_A_GROUP_SKIP] = { .type = NLA_U32, },
 };
 
 /* Ops table for mclag */
@@ -210,7 +211,7 @@ const struct genl_ops mclag_nl_ops[10] = {
 		.cmd		= MCLAG_CMD_DEVICES_CHECK,
 		.doit		= mclag_nl_devices_check_doit,
 		.policy		= mclag_devices_check_nl_policy,
-		.maxattr	= MCLAG_A_GROUP_PATH,
+		.maxattr	= MCLAG_A_GROUP_SKIP,
 		.flags		= GENL_UNS_ADMIN_PERM,
 	},
 };

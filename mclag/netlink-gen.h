@@ -34,7 +34,7 @@ extern const struct nla_policy mclag_node_get_nl_policy[MCLAG_A_NODE_INSTANCE + 
 
 extern const struct nla_policy mclag_node_set_nl_policy[MCLAG_A_NODE_INSTANCES + 1];
 
-extern const struct nla_policy mclag_devices_check_nl_policy[MCLAG_A_GROUP_PATH + 1];
+extern const struct nla_policy mclag_devices_check_nl_policy[MCLAG_A_GROUP_SKIP + 1];
 
 /* Ops table for mclag */
 extern const struct genl_ops mclag_nl_ops[10];

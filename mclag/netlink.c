@@ -234,7 +234,8 @@ static int devices_check(struct genl_info *info)
 		return mclag_refuse(info->extack, -E2BIG, "one ICL at a time");
 	if (!err && (bond_attr || !list.count))
 		err = parse_device(info, bond_attr, "bond", &bond);
-	return err ?: mclag_check_devices(bond, list.dev[0], info->extack);
+	return err ?: mclag_check_devices(bond, list.dev[0],
+					  attr_or(info->attrs[MCLAG_A_GROUP_SKIP], 0), info->extack);
 }
 
 static struct mclag_icl_change parse_icl_change(struct nlattr **tb)

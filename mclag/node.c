@@ -15,13 +15,19 @@ enum {
 	NODE_TREE_TURNED,	/* and mclagd has not been heard from since */
 };
 
-/* At most one run in a jiffy, since each looks at every group. */
+/* Agreeing on a change takes several runs, so they follow each other at once. But each
+ * looks at every group, and only so many may be looked at in one jiffy.
+ */
+#define LOAD_OF_A_RUN	32
+#define MOST_LOAD	512
+
 void mclag_node_wake(struct mclag_net *mn)
 {
 	struct mclag_node *node = mclag_node_of(mn);
 
 	if (node)
 		mod_delayed_work(system_highpri_wq, &node->work,
+				 READ_ONCE(node->load) >= MOST_LOAD &&
 				 !time_after(jiffies, READ_ONCE(node->last_run)));
 }
 
@@ -68,6 +74,8 @@ static void node_work(struct work_struct *work)
 	mutex_lock(&node->lock);
 	if (!node->n_instances)
 		goto out;
+	WRITE_ONCE(node->load, (now == node->last_run ? node->load : 0) + LOAD_OF_A_RUN +
+			       READ_ONCE(node->mn->n_groups));
 	WRITE_ONCE(node->last_run, now);
 	changed = test_and_clear_bit(NODE_TOUCHED, &node->flags);
 	changed |= mclag_flood_receive(node);

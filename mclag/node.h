@@ -18,6 +18,7 @@ struct mclag_uplinks {
  * @flags: what is asked of the next run; changed atomically
  * @address: mclagd's; needs no lock
  * @last_run: in jiffies; needs no lock
+ * @load: of the runs in that jiffy; likewise
  * @inbox: adverts from ICLs, under its own lock
  * @work: reads adverts, applies the rules and sends ours
  * @flush: forgets addresses that mclagd is not there to move
@@ -38,6 +39,7 @@ struct mclag_node {
 	unsigned long flags;
 	__be32 address;
 	unsigned long last_run;
+	unsigned int load;
 	struct sk_buff_head inbox;
 	struct delayed_work work;
 	struct work_struct flush;

@@ -161,9 +161,8 @@ void mclag_path_hear(struct mclag_group *group, const struct mclag_icl *icl, boo
 	}
 	spin_unlock(&group->lock);
 
-	/* mclagd has a request to serve just now, and no use for this. */
 	if (news)
-		mclag_monitor_report_later(group);
+		mclag_monitor_report(group);
 }
 
 /* For the monitor. True if a dead end has lapsed. */

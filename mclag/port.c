@@ -35,6 +35,45 @@ static bool has_vtep_in(struct net_device *bridge, u16 vid)
 	return false;
 }
 
+/* The first open ICL of @bridge that leads to a VTEP, but for the one with @ifindex. */
+static const struct mclag_icl *way_to_vtep(struct net_device *bridge, int ifindex)
+{
+	const struct mclag_icl *icl;
+
+	mclag_for_each_icl(icl, mclag_pernet(dev_net(bridge)))
+		if (icl->ifindex != ifindex && READ_ONCE(icl->alive) && !READ_ONCE(icl->blocked) &&
+		    READ_ONCE(icl->heartbeat.peer.flags) & MCLAG_BEAT_VTEP &&
+		    mclag_bridge_of(icl->dev) == bridge)
+			return icl;
+	return NULL;
+}
+
+/* Whether the peer's floods can reach the fabric by way of @icl. */
+bool mclag_has_vtep_for(const struct mclag_icl *icl)
+{
+	struct net_device *bridge;
+	bool found;
+
+	rcu_read_lock();
+	bridge = mclag_bridge_of(icl->dev);
+	found = bridge && ((READ_ONCE(icl->mn->port_hook.priv) && has_vtep_in(bridge, 0)) ||
+			   way_to_vtep(bridge, icl->ifindex));
+	rcu_read_unlock();
+	return found;
+}
+
+/* A PE with no VTEP of its own leaves the fabric's copy to one of its ICLs. */
+static bool reaches_fabric_otherwise(const struct mclag_icl *icl, struct net_device *bridge,
+				     const struct sk_buff *skb, u16 vid)
+{
+	const struct mclag_icl *way;
+
+	if (has_vtep_in(bridge, vid))
+		return true;
+	way = mclag_note_of(skb) ? NULL : way_to_vtep(bridge, skb->skb_iif);
+	return way && way != icl;
+}
+
 /* For a frame that the bridge sends to @icl. */
 u8 mclag_port_flags(struct mclag_icl *icl, const struct sk_buff *skb, u16 tci, bool flood)
 {
@@ -43,7 +82,7 @@ u8 mclag_port_flags(struct mclag_icl *icl, const struct sk_buff *skb, u16 tci, b
 
 	if (is_isolated(from))
 		flags |= MCLAG_MARK_ISOLATED;
-	if (flood && bridge && has_vtep_in(bridge, tci & VLAN_VID_MASK))
+	if (flood && bridge && reaches_fabric_otherwise(icl, bridge, skb, tci & VLAN_VID_MASK))
 		flags |= MCLAG_MARK_IN_FABRIC;
 	return flags;
 }

@@ -29,11 +29,13 @@ static inline u8 mclag_port_refusals(struct net_device *port)
 }
 
 /* Whether mclag_port_flags() can be anything but 0. */
-static inline bool mclag_may_have_port_flags(const struct mclag_net *mn, const struct sk_buff *skb)
+static inline bool mclag_may_have_port_flags(const struct mclag_icl *icl, const struct sk_buff *skb)
 {
-	return READ_ONCE(mn->port_hook.priv) || mclag_note_flags(skb);
+	return READ_ONCE(icl->mn->port_hook.priv) || mclag_note_flags(skb) ||
+	       mclag_icl_says(icl, MCLAG_BEAT_VTEP);
 }
 
+bool mclag_has_vtep_for(const struct mclag_icl *icl);
 u8 mclag_port_flags(struct mclag_icl *icl, const struct sk_buff *skb, u16 tci, bool flood);
 bool mclag_is_forwarded(struct mclag_icl *icl, const struct sk_buff *skb);
 bool mclag_port_refuses(struct mclag_net *mn, u8 refusals, const struct sk_buff *skb, bool flood);

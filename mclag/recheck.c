@@ -12,10 +12,12 @@
 static void recheck_group(struct mclag_group *group)
 {
 	struct net_device *bond = rtnl_dereference(group->bond);
-	char why[MCLAG_WHY_LEN] = "";
 	bool news = group->vlans.stale;
 	struct mclag_member *member;
+	char why[MCLAG_WHY_LEN];
 
+	mclag_group_read_mode(group);
+	mclag_standin_step_aside(group);
 	if (bond && !netif_is_bond_slave(group->dev) && mclag_standin_enslave(group, bond, NULL)) {
 		if (rtnl_dereference(group->bond))
 			mclag_group_unbind(group);
@@ -26,7 +28,8 @@ static void recheck_group(struct mclag_group *group)
 			mclag_fence_hold(member, !mclag_group_is_open(group));
 
 	/* A static bond read the stand-in's speed before it was one of its slaves. */
-	if (bond && !group->lacp && mclag_slave_has_speed(mclag_slave_of(group->dev)))
+	if (netif_is_bond_slave(group->dev) && !group->lacp &&
+	    mclag_slave_has_speed(mclag_slave_of(group->dev)))
 		netdev_state_change(group->dev);
 
 	if (group->vlans.stale)

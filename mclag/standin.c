@@ -152,13 +152,42 @@ struct mclag_group *mclag_group_of_standin(const struct net_device *dev)
 	return dev->netdev_ops == &standin_ops ? netdev_priv(dev) : NULL;
 }
 
+/* A bond's mode can be set only while it is down and has no slave, and NetworkManager
+ * sets it whenever it brings one up. So a domain's stand-in keeps out of such a bond.
+ */
+static bool keeps_out(const struct mclag_group *group, struct net_device *bond)
+{
+	struct list_head *iter;
+	struct net_device *dev;
+
+	netdev_for_each_lower_dev(bond, dev, iter)
+		if (dev != group->dev)
+			return false;
+	return !netif_running(bond) && !is_zero_ether_addr(group->config.lacp_system);
+}
+
+void mclag_standin_step_aside(struct mclag_group *group)
+{
+	struct net_device *bond = rtnl_dereference(group->bond);
+
+	if (bond && netif_is_bond_slave(group->dev) && keeps_out(group, bond))
+		bond->netdev_ops->ndo_del_slave(bond, group->dev);
+}
+
+/* Binds the group to @bond, even if the stand-in has to keep out for now. */
 int mclag_standin_enslave(struct mclag_group *group, struct net_device *bond,
 			  struct netlink_ext_ack *extack)
 {
 	int err;
 
-	dev_close(group->dev);
-	err = bond->netdev_ops->ndo_add_slave(bond, group->dev, extack);
+	if (!keeps_out(group, bond)) {
+		dev_close(group->dev);
+		err = bond->netdev_ops->ndo_add_slave(bond, group->dev, extack);
+	} else if (bond != rtnl_dereference(group->bond)) {
+		err = mclag_check_standin(group, bond, extack) ?: mclag_group_bind(group, bond);
+	} else {
+		err = 0;
+	}
 	if (err && extack && !extack->_msg)
 		NL_SET_ERR_MSG_FMT_MOD(extack, "%s did not take the stand-in", bond->name);
 	return err;

@@ -11,5 +11,6 @@ extern struct rtnl_link_ops mclag_link_ops;
 struct mclag_group *mclag_group_of_standin(const struct net_device *dev);
 int mclag_standin_enslave(struct mclag_group *group, struct net_device *bond,
 			  struct netlink_ext_ack *extack);
+void mclag_standin_step_aside(struct mclag_group *group);
 
 #endif

@@ -444,7 +444,7 @@ unsigned int mclag_icl_egress(void *priv, struct sk_buff *skb, const struct nf_h
 	from = mclag_icl_find(icl->mn, skb->skb_iif);
 	marks = mclag_icl_says(icl, MCLAG_BEAT_MARKS_FLOODS) &&
 		(is_unicast_ether_addr(skb->data) ||
-		 (mclag_may_have_port_flags(icl->mn, skb) && !mclag_is_own_link_local(skb)));
+		 (mclag_may_have_port_flags(icl, skb) && !mclag_is_own_link_local(skb)));
 	proxies = xa_marked(&icl->mn->groups, MCLAG_PROXIED) && !from && !note &&
 		  READ_ONCE(icl->encap) == MCLAG_ENCAP_MARK && !mclag_is_own_link_local(skb);
 	if (!netif_is_bridge_port(icl->dev)) {
@@ -470,7 +470,7 @@ unsigned int mclag_icl_egress(void *priv, struct sk_buff *skb, const struct nf_h
 	flood = mclag_is_flood(note == MCLAG_NOTE_FLOOD ||
 			       (from && !mclag_icl_says(from, MCLAG_BEAT_TAKES_PLAIN)),
 			       port == icl->dev);
-	if (unlikely(mclag_may_have_port_flags(icl->mn, skb)))
+	if (unlikely(mclag_may_have_port_flags(icl, skb)))
 		mark.flags = mclag_port_flags(icl, skb, mark.tci, port != icl->dev);
 	if (!mark.flags && !(flood && is_unicast_ether_addr(skb->data)))
 		return NF_ACCEPT;

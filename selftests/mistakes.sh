@@ -210,13 +210,15 @@ test_check_names_all_at_once()
 	ipn pe1 -batch - <<-END
 		link set g1 mtu 9000
 		link set g2 nomaster
-		link set g2 type bond miimon 0
+		link set g2 type bond miimon 0 min_links 2
 		link del g3
 		link del to2.ldp
 	END
+	printf 'vlan del dev to2 vid %d\n' 10 20 | bridgen pe1 -batch -
 	check inside pe1 mclagd --check -c "$WORK/pe1.conf"
-	holds says 'needs MTU 9016 for g1, not 9000.*g2: .*bond = g3: there is no.*192.0.2.1: no device' \
-		echo "$OUT"
+	holds says "$(printf '%s.*' 'needs MTU 9016 for g1, not 9000' 'lacks VLAN 10' 'lacks VLAN 20' \
+		'g2: miimon' 'g2: min_links' 'g2 is on no bridge' 'bond = g3: there is no' \
+		'192.0.2.1: no device')" echo "$OUT"
 	holds not says g1-icl ipn pe1 link show
 	cleanup
 }

@@ -180,6 +180,33 @@ standin_released()
 	plug 1
 }
 
+# As NetworkManager does whenever it brings a bond up, with no pause between the steps.
+test_mode_is_set_again()
+{
+	local mode
+
+	domain || return
+	streams_down 1
+	for mode in active-backup balance-xor 802.3ad; do
+		check ipn pe1 -batch - <<-END
+			link set g1m1 nomaster
+			link set g1 down
+			link set g1 type bond mode $mode miimon 100
+			link set g1 up
+		END
+		[[ $mode != active-backup ]] || await status_says 1 'mode must be 802.3ad or balance-xor'
+		[[ $mode == active-backup ]] || await says 'master g1' ipn pe1 link show g1-icl
+	done
+	check ipn pe1 -batch - <<-END
+		link set g1 down
+		link set g1 type bond lacp_rate fast
+		link set g1m1 master g1
+		link set g1 up
+	END
+	await healthy
+	verify "with the mode set"
+}
+
 test_standin_released_lacp()
 {
 	standin_released 802.3ad
@@ -570,5 +597,5 @@ for test in any_leg_failure bond_deleted drain mismatches duplicate_id bridge_un
 done
 
 tests_run "${NAMES[@]/%/_2}" "${NAMES[@]/%/_3}" drain_slow_lacp drain_static_lag \
-	standin_released_static standin_released_lacp vlan_added_to_a_live_pair \
+	standin_released_static standin_released_lacp mode_is_set_again vlan_added_to_a_live_pair \
 	vlan_in_use_is_missing drain_one_group drain_persists

@@ -34,7 +34,7 @@ isolated_streams()
 test_isolated()
 {
 	domain groups=2 || return
-	probe raw "${NS}ce" g2 "ffffffffffff$(ce_mac 2 | tr -d :)88b5$(printf %092d 0)"
+	hello ce g2 "$(ce_mac 2)"
 	await knows 1 "$(ce_mac 2)" g2 && await knows 2 "$(ce_mac 2)" g2 || return
 	set_ports "isolated on" 1:g1 1:g2 1:host
 	await status_says 2 'group 1: isolated mismatch: off here, on on pe1'
@@ -204,16 +204,17 @@ add_vxlan()
 		dstport 4789
 }
 
-# Both PEs are the VTEP 10.8.0.1. The far one has a link to each, and shares its flows.
+# fabric [PES]: the first and the last are the VTEP 10.8.0.1. The far one has a link to each,
+# and shares its flows.
 fabric()
 {
-	local -A NODE_LINES=([all]="uplinks = fabric")
-	local i
+	local last=${1:-2} i
+	local -A NODE_LINES=([1]="uplinks = fabric" [$last]="uplinks = fabric")
 
-	domain_wires
+	domain_wires pes="$last"
 	add_namespaces far
-	for i in 1 2; do
-		ipn pe$i -batch - <<-END
+	for i in 1 "$last"; do
+		ipn "pe$i" -batch - <<-END
 			link add fabric mtu 9000 up type veth peer name pe$i mtu 9000 netns ${NS}far
 			address add 10.8.$i.1/24 dev fabric
 			link add vtep up type dummy
@@ -221,13 +222,13 @@ fabric()
 			route add 10.8.0.9 via 10.8.$i.9
 		END
 		ipn far -batch - <<< "link set pe$i up"$'\n'"address add 10.8.$i.9/24 dev pe$i"
-		add_vxlan $i
+		add_vxlan "$i"
 	done
 	inside far sysctl -qw net.ipv4.fib_multipath_hash_policy=1
 	ipn far -batch - <<-END
 		link set lo up
 		address add 10.8.0.9/32 dev lo
-		route add 10.8.0.1 nexthop via 10.8.1.1 nexthop via 10.8.2.1
+		route add 10.8.0.1 nexthop via 10.8.1.1 nexthop via 10.8.$last.1
 		link add vx address $FAR_MAC up type vxlan id 1 local 10.8.0.9 remote 10.8.0.1 dstport 4789
 	END
 	probe tap far "${NS}far" vx
@@ -272,6 +273,18 @@ test_one_vtep()
 	cleanup
 }
 
+test_pe_between_two_vteps()
+{
+	fabric 3 || return
+	stream flood h2 $BROADCAST "h1 h3 ce legs far"
+	stream unknown h2 $NOBODY "h1 h3 ce legs far"
+	stream end h3 $BROADCAST "h1 h2 ce legs far"
+	verify "with both"
+	ipn pe1 link del vx
+	verify "with the last alone"
+	cleanup
+}
+
 test_split_withdraws_the_vtep()
 {
 	local device
@@ -294,4 +307,4 @@ test_split_withdraws_the_vtep()
 [[ $(uname -r) == 6.1.* ]] || NEWER=(mab)
 
 tests_run isolated like_one_bridge locked "${NEWER[@]}" differences_are_named one_vtep \
-	split_withdraws_the_vtep
+	pe_between_two_vteps split_withdraws_the_vtep

@@ -225,6 +225,8 @@ definitions:
         doc: it gives unmarked unicast to its groups
       - name: takes-sets
         doc: it gives one marked frame to several groups
+      - name: vtep
+        doc: it has a VXLAN port, or another of its ICLs leads to one
 
 attribute-sets:
   -
@@ -363,6 +365,9 @@ attribute-sets:
         type: binary
         sub-type: u32
         doc: VLANs that the CE has sent in while the bond or an ICL lacked them.
+      - name: skip
+        type: u32
+        doc: For devices-check, how many objections to pass over.
   -
     name: path
     attributes:
@@ -651,7 +656,7 @@ operations:
       name: group-change-ntf
       doc: |
         A group appeared or changed. It has no stats, and shows no state that was
-        left at once. A path's dead-end alone may wait a second.
+        left at once.
       notify: group-get
       mcgrp: events
     -
@@ -728,7 +733,7 @@ operations:
       flags: [uns-admin-perm]
       do:
         request:
-          attributes: [bond, path]
+          attributes: [bond, path, skip]
 
 mcast-groups:
   list:

@@ -172,6 +172,7 @@ enum mclag_encap {
  * @MCLAG_BEAT_MARKS_FLOODS: it marks the unicast that it floods
  * @MCLAG_BEAT_TAKES_PLAIN: it gives unmarked unicast to its groups
  * @MCLAG_BEAT_TAKES_SETS: it gives one marked frame to several groups
+ * @MCLAG_BEAT_VTEP: it has a VXLAN port, or another of its ICLs leads to one
  */
 enum mclag_beat {
 	MCLAG_BEAT_HEARS = 1,
@@ -180,6 +181,7 @@ enum mclag_beat {
 	MCLAG_BEAT_MARKS_FLOODS = 8,
 	MCLAG_BEAT_TAKES_PLAIN = 16,
 	MCLAG_BEAT_TAKES_SETS = 32,
+	MCLAG_BEAT_VTEP = 64,
 };
 
 enum {
@@ -219,6 +221,7 @@ enum {
 	MCLAG_A_GROUP_VLAN_PVID,
 	MCLAG_A_GROUP_WATCH_VLANS,
 	MCLAG_A_GROUP_VLAN_REFUSED,
+	MCLAG_A_GROUP_SKIP,
 
 	__MCLAG_A_GROUP_MAX,
 	MCLAG_A_GROUP_MAX = (__MCLAG_A_GROUP_MAX - 1)

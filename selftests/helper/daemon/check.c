@@ -4,7 +4,10 @@
 
 #include "daemon/daemon.h"
 
-static void ask_module(u32 bond, u32 icl)
+/* Of one device or pair. An ICL might lack thousands of VLANs. */
+constexpr u32 MOST_FAULTS = 8;
+
+static bool has_fault(u32 bond, u32 icl, u32 skip)
 {
 	struct nlmsghdr *nlh = family_begin(&module, MCLAG_CMD_DEVICES_CHECK, 0);
 
@@ -16,7 +19,14 @@ static void ask_module(u32 bond, u32 icl)
 		mnl_attr_put_u32(nlh, MCLAG_A_PATH_IFINDEX, icl);
 		mnl_attr_nest_end(nlh, nest);
 	}
-	if (nl_talk(&module.nl, nullptr, nullptr))
+	if (skip)
+		mnl_attr_put_u32(nlh, MCLAG_A_GROUP_SKIP, skip);
+	return nl_talk(&module.nl, nullptr, nullptr);
+}
+
+static void ask_module(u32 bond, u32 icl)
+{
+	for (u32 skip = 0; skip < MOST_FAULTS && has_fault(bond, icl, skip); skip++)
 		warnx("%s", module.nl.error);
 }
 
