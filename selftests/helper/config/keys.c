@@ -209,7 +209,7 @@ static const struct key node_keys[] = {
 	{ "uplinks", parse_uplinks },
 	{ "restore-delay", parse_time, NODE(restore_delay), 0, 0, MCLAG_MAX_TIME },
 	{ "backup-vrf", parse_device, NODE(backup_vrf) },
-	{ "heartbeat", parse_time, NODE(heartbeat), 50, 10, MCLAG_MAX_HEARTBEAT },
+	{ "heartbeat", parse_time, NODE(heartbeat), 25, 10, MCLAG_MAX_HEARTBEAT },
 	{ "backup-port", parse_number, NODE(backup_port), 6460, 1, UINT16_MAX },
 	{ "boot-timeout", parse_time, NODE(boot_timeout), 10000, 0, MCLAG_MAX_TIME },
 	{ "hop-limit", parse_number, NODE(hop_limit), MCLAG_DEFAULT_HOP_LIMIT, 1, MCLAG_MAX_HOPS },

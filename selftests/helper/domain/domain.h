@@ -48,6 +48,8 @@ struct domain {
 	u64 topo_timer;			/* when @topo must be worked out again */
 	u64 partition_changed_at;
 	u64 resync_began;
+	bool has_had_bond;
+	u64 network_began;		/* for boot-timeout */
 	u64 grace_until;
 	bool stale;			/* @topo must be worked out at once */
 	bool booting;

@@ -121,6 +121,10 @@ void domain_group_status(struct domain *d, u32 id, const struct group_status *st
 	}
 	if (appeared && !d->started)
 		d->booting &= hold == MCLAG_HOLD_BOOT;
+	if (g->status.bond.present && !d->has_had_bond) {
+		d->has_had_bond = true;
+		d->stale = true;
+	}
 	group_touch(d, g);
 }
 

@@ -92,7 +92,8 @@ static const char *boot_end(struct domain *d, const struct topology *t, const st
 	    (p->synced == p->configured || resync_age_is(d, heartbeats(d, BOOT_WAIT_FOR_REST))))
 		return "caught up with its peers";
 	/* Beside a neighbour that forwards but has no session, keep waiting: it serves the CE. */
-	if ((p->synced || !p->forwarding) && resync_age_is(d, d->config.boot_timeout))
+	if ((p->synced || !p->forwarding) && d->network_began &&
+	    due(d, &d->topo_timer, d->network_began + d->config.boot_timeout))
 		return "boot-timeout passed";
 	return nullptr;
 }
@@ -103,6 +104,9 @@ static void update_phases(struct domain *d, struct topology *t)
 	const char *why;
 
 	d->resync_began = d->resync_began ?: d->now;
+	/* mclagd starts before the network, which may take long to come. */
+	if (d->has_had_bond || !d->config.n_groups)
+		d->network_began = d->network_began ?: d->now;
 	/* It lasts at least until another partition would have been heard. */
 	if (d->resyncing && resync_age_is(d, heartbeats(d, ADVERT_LIFE)) &&
 	    (!(p.expected & ~p.synced) || resync_age_is(d, d->config.boot_timeout))) {

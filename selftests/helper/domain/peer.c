@@ -2,8 +2,6 @@
 /* Peers: their entries, their sessions, and what the module says of their ICLs. */
 #include "domain/domain.h"
 
-constexpr int DEFER_MS = 2;
-
 struct peer *peer_find(struct domain *d, u32 id)
 {
 	for_each_peer(peer, d)
@@ -86,19 +84,6 @@ void peers_configure(struct domain *d, const struct config *config)
 		if (*wanted->icl)
 			pe_get(d, wanted->id);
 	}
-}
-
-/*
- * A request is about to go, and is served sooner if nothing goes with it. Records
- * and notices wait for it, but for half a heartbeat at most behind a run of them.
- */
-void peer_defer_state(struct domain *d, int l)
-{
-	struct peer *peer = &d->peers[l];
-
-	if (!peer->defer_until)
-		peer->defer_since = d->now;
-	peer->defer_until = MIN(d->now + DEFER_MS, peer->defer_since + d->config.heartbeat / 2);
 }
 
 /* The session counts as down from here until domain_session() says otherwise. */
@@ -201,18 +186,12 @@ void domain_macs_synced(struct domain *d, u32 id)
 void peer_run(struct domain *d, int l)
 {
 	struct peer *peer = &d->peers[l];
-	bool may_send = due(d, &d->next, peer->defer_until);
 
 	relay_liveness(d, l);
 	if (peer->reset_why)
 		iccp_reset(peer->iccp, peer->reset_why);
 	peer->reset_why = nullptr;
-
-	/* With encap none, floods wait for the notice. */
-	if (may_send || peer->status.encap == MCLAG_ENCAP_NONE)
-		notice_flush(d, l);
+	notice_flush(d, l);
 	if (peer->unsent_nodes || !STAILQ_EMPTY(&peer->unsent) || !peer->sync_sent)
-		lsdb_flush(d, l, may_send);
-	if (may_send)
-		peer->defer_until = 0;
+		lsdb_flush(d, l, true);
 }

@@ -34,8 +34,6 @@ struct peer {
 	bool session;
 	const char *reset_why;		/* a reset is due */
 	bool macs_synced;
-	u64 defer_until;		/* records and notices wait behind a request; or 0 */
-	u64 defer_since;
 
 	/* lsdb.c */
 	bool sync_sent;			/* our whole database has gone out, ... */
@@ -76,7 +74,6 @@ static inline bool peer_is_usable(const struct peer *peer)
 struct peer *peer_find(struct domain *d, u32 id);
 int link_find(const struct domain *d, u32 id);
 void peers_configure(struct domain *d, const struct config *config);
-void peer_defer_state(struct domain *d, int l);
 void peer_reset(struct domain *d, int l, const char *why);
 void peer_run(struct domain *d, int l);
 u32 link_wanted_encap(const struct domain *d, const struct peer *peer);

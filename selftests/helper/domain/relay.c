@@ -118,7 +118,6 @@ static bool path_ask_next(struct domain *d, struct group *g, struct relay *r)
 		}
 		r->tried |= BIT(l);
 		r->down = l;
-		peer_defer_state(d, l);
 		path_enter(r, PHASE_ASKING, d->now + ANSWER_MS);
 		path_send_down(d, g, r, FAILOVER_REQUEST, r->seq);
 		return true;

@@ -477,34 +477,13 @@ static void many_groups_fail_at_once(void **state)
 	assert_int_equal(count_sent(1, LIVENESS), 1);
 }
 
-static void a_run_of_requests_holds_state_back_briefly(void **state)
-{
-	const u32 half_a_heartbeat = 25;
-
-	chain_with(2, 64);
-	boot();
-	sim.state_messages = 0;
-	for (u32 group = 1; group <= 64; group++) {
-		sim_member(1, group, false);
-		sim_run(1);
-		if (group < half_a_heartbeat)
-			assert_int_equal(sim.state_messages, 0);
-		if (group > half_a_heartbeat + 2)
-			assert_false(sim_status(2, 1)->settings.reach[0]);
-	}
-}
-
-static void request_goes_first(void **state)
+static void news_is_sent_at_once(void **state)
 {
 	chain(2);
 	boot();
-	sim.state_messages = 0;
 	isolate(1, 1);
 	sim_run(1);
 	assert_state(2, SERVING);
-	assert_int_equal(sim.state_messages, 0);
-	assert_int_equal(sim_info(2, 1).n_redirecting, 0);
-	sim_run(3);
 	assert_false(sim_status(2, 1)->settings.reach[0]);
 	assert_int_equal(sim_info(2, 1).n_redirecting, 1);
 }
@@ -602,8 +581,7 @@ int main(void)
 		scenario(path_outlives_the_upstream_helper),
 		scenario(dampening_delays_only_returns),
 		scenario(many_groups_fail_at_once),
-		scenario(a_run_of_requests_holds_state_back_briefly),
-		scenario(request_goes_first),
+		scenario(news_is_sent_at_once),
 		scenario(notice_names_the_redirecting_peer),
 		scenario(notice_moves_floods_and_back),
 		scenario(shared_group_keeps_its_floods),
