@@ -11,15 +11,6 @@ source "$(dirname "$0")/../lib/machines.sh"
 DEBS=${1:-$TOP/build/deb}
 (($#)) || check make -C "$TOP" deb || exit
 
-# do_step PE N: there is no ssh, so the test carries what scp would
-do_step()
-{
-	check on "pe$1" env ME="$1" PEER=$((3 - $1)) bash -ec "
-		scp() { cp \"\$2\" /root/scp; }
-		systemctl() { $SLOW_HEARTBEAT; command systemctl \"\$@\"; }
-		$(step "$DEBS" "$2")"
-}
-
 # install_kernel PE RELEASE [VARIABLE=VALUE]...: the real kernel's postinst, renamed
 install_kernel()
 {
@@ -33,8 +24,9 @@ install_kernel()
 # break the build, then with good ones.
 new_kernel()
 {
-	local new=99.0.0-amd64 root=$WORK/$1/root headers
+	local new=99.0.0-amd64 root=$WORK/$1/root headers version
 
+	version=$(dpkg-deb -f "$DEBS"/mclag-dkms_*.deb Version)
 	headers=$(in_tree "$1" sh -c 'realpath /lib/modules/*/build')
 	check install_kernel "$1" $new
 	holds test "${OUT/"Linux $new has no mclag module"}" != "$OUT"
@@ -42,22 +34,20 @@ new_kernel()
 	install -D /dev/null "$root/etc/mclag/mclag.conf"
 	check_refused "mclag: Install linux-headers-$new" install_kernel "$1" $new
 	ln -s "$headers" "$root/lib/modules/$new/build"
-	check_refused "mclag/0.2.0/build/make.log" install_kernel "$1" $new KCFLAGS=-includegone.h
+	check_refused "mclag/$version/build/make.log" install_kernel "$1" $new KCFLAGS=-includegone.h
 	check install_kernel "$1" $new
 	check in_tree "$1" modinfo -k $new mclag
-	check in_tree "$1" dkms remove mclag/0.2.0 -k $new
+	check in_tree "$1" dkms remove "mclag/$version" -k $new
 	rm -r "$root/etc/mclag" "${root:?}/lib/modules/$new"
 }
 
-# DKMS takes minutes under emulation, so it runs before the machines boot.
 test_dkms()
 {
 	local pe
 
 	for pe in pe1 pe2; do
-		copy_tree $pe && cp "$DEBS"/mclag-{dkms,tools}_*.deb "$WORK/$pe/root/root" || return
+		install_dkms $pe || return
 		holds says '^$' find "$WORK/$pe/root" -name '*gcc-16*'
-		check in_tree $pe sh -c 'dpkg -i mclag-dkms_*.deb' || return
 		holds says 'mclag/.*installed' in_tree $pe dkms status
 	done
 }
@@ -68,61 +58,9 @@ test_new_kernel()
 	new_kernel pe2
 }
 
-start_traffic()
-{
-	await all_ok || return
-	introduce
-	stream known h1 "$(ce_mac)" "ce legs"
-	stream flood h1 $BROADCAST "ce legs h2"
-	stream known2 h2 "$(ce_mac)" "ce legs"
-	stream flood2 h2 $BROADCAST "ce legs h1"
-	[[ ${1-} == down ]] || stream up ce $BROADCAST "h1 h2"
-	flow
-}
-
-# fails_over PE WHEN: nothing is sent until both ends have lost carrier
-fails_over()
-{
-	probe pause
-	cables "pe$1" off 1
-	await not says LOWER_UP on "pe$1" ip link show eth1
-	await not says 'mii_status UP' ipn ce -d link show "pe$1g1m1"
-	flow
-	await says "eth2 > pe$((3 - $1))" on "pe$1" mclagctl
-	flow
-	cables "pe$1" on 1
-	await all_ok
-	verify "$2"
-}
-
 test_quick_start()
 {
-	local i
-
-	# The same, one version later.
-	dpkg-deb -R "$DEBS"/mclag-tools_*.deb "$WORK/next"
-	sed -i 's/^Version: .*/&+1/' "$WORK/next/DEBIAN/control"
-	check dpkg-deb --root-owner-group -b "$WORK/next" "$WORK/pe1/root/root/next.deb"
-
-	check make_disk pe1 disk && check make_disk pe2 disk && machines_start || exit
-	for i in 1 2; do
-		do_step $i 1 || exit
-		do_step $i 2
-		do_step $i 3
-		check on pe$i sh -ec "ip link set eth3 master br0 up; ip link set eth0 up
-			ip address add 198.51.100.$i/24 dev eth0"
-		# shellcheck disable=SC2016
-		echo "# pe$i: $(on pe$i sh -c 'echo "Debian $(cat /etc/debian_version), $(uname -r)"')"
-	done
-	cables pe1 on 0 1 2 3
-	cables pe2 on 1 3
-	on pe2 cat scp | put pe1 /etc/mclag/key
-	check on pe1 chmod 600 /etc/mclag/key
-	do_step 1 4
-	do_step 2 4
-
-	# The last command's status says that the hold timer still runs.
-	await says 'Status +ok' on pe1 bash -ec "$(step "$DEBS" 5)" || exit
+	quick_start || exit
 	start_traffic
 	fails_over 1 "after the quick start"
 }
@@ -178,21 +116,9 @@ test_unit()
 	verify "through restarts"
 }
 
-test_upgrade()
-{
-	local pid
-
-	pid=$(main_pid)
-	flow
-	check on pe1 dpkg -i next.deb
-	holds not says "^$pid$" main_pid
-	await all_ok
-	verify "through the upgrade"
-}
-
 remove_devices()
 {
-	check on "$1" sh -ec "printf 'link %s\n' 'del br0' 'del g1' 'del iccp' 'set eth1 down' \
+	check on "$1" sh -ec "printf 'link %s\n' 'del br0' 'del g1' 'set eth1 down' \
 		'set eth2 down' | ip -batch -"
 }
 
@@ -282,17 +208,5 @@ test_power_cut_ifupdown()
 	power_cut 2 1
 }
 
-test_purge()
-{
-	probe clear
-	check on pe1 sh -ec 'rm -f /etc/systemd/network/*; systemctl stop mclagd; mclagctl group del 1
-		mclagctl icl del eth2'
-	await on pe1 rmmod mclag
-	check on pe1 apt-get purge -y mclag-dkms mclag-tools
-	holds says '^$' on pe1 find /etc /usr /var/lib -iname '*mclag*'
-	holds on pe1 test ! -e /run/mclag
-	check_refused "not found" on pe1 modprobe mclag
-}
-
-machines_run dkms new_kernel quick_start unit upgrade networkd ifupdown power_cut_networkd \
-	power_cut_ifupdown purge
+machines_run dkms new_kernel quick_start unit networkd ifupdown power_cut_networkd \
+	power_cut_ifupdown

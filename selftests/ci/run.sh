@@ -50,7 +50,7 @@ matrix()
 		printf "$kernel/%s\n" "${GUEST_SUITES[@]}"
 	done
 	printf 'debug/%s\n' "${ON_DEBUG[@]}"
-	printf 'host/%s\n' installed upgrade
+	printf 'host/%s\n' installed managers lifecycle upgrade
 }
 
 # Prints its log in one piece, with a failure added if it would show none.
@@ -126,7 +126,7 @@ for suite in "${chosen[@]}"; do
 	done
 	case $suite in
 	host/lint*) ;;
-	host/installed* | host/upgrade*)
+	host/installed* | host/managers* | host/lifecycle* | host/upgrade*)
 		# Three guests each, which must not be starved.
 		wait
 		run "$suite"

@@ -3,10 +3,11 @@
 #
 # The pair of topo.sh as three guests, driven from the host. Each PE boots a stock
 # Debian from a disk, and is cabled as in the quick start, with its host on eth3.
-# The guest "ce" has the CE, both hosts and the probe.
+# The guest "ce" has the CE, a second one for eth4, both hosts and the probe.
 #
-# pe1 is the host's release, since packages run on none older than they were
-# built on, and uses systemd-networkd. pe2 is Debian 13, and uses ifupdown.
+# Unless a script says otherwise, pe1 is the host's release, since packages run on none
+# older than they were built on, and uses systemd-networkd. pe2 is Debian 13, and uses
+# ifupdown.
 
 # An emulated PE has little time for frames while systemd or dpkg is at work.
 RATE=${RATE:-5}
@@ -31,9 +32,9 @@ SLOW_HEARTBEAT="sed -i '/^id = '\$ME'$/a heartbeat = 500ms' /etc/mclag/mclag.con
 declare -A TO=() FROM=()	# descriptors, by "GUEST/CHANNEL"
 declare -A RELEASE=([pe1]=$(cut -d. -f1 /etc/debian_version) [pe2]=13)
 
-# A guest's ethN is its first card plus N. By PE, the far ends of eth0 to eth3.
+# A guest's ethN is its first card plus N. By PE, the far ends of eth0 to eth4.
 declare -A FIRST_CARD=([pe1]=0 [pe2]=8 [ce]=16)
-declare -A FAR_CARDS=([pe1]="8 16 10 18" [pe2]="0 17 2 19" [ce]="1 9 3 11")
+declare -A FAR_CARDS=([pe1]="8 16 10 18 20" [pe2]="0 17 2 19 21" [ce]="1 9 3 11 4 12")
 GUESTS=(pe1 pe2 ce)
 
 # The tests build on each other, so a failure must leave the guests running.
@@ -116,7 +117,7 @@ launch()
 		((++card))
 	done
 	mkfifo "$WORK/$1"/{monitor,agent,probe}.{in,out}
-	spawn "$1" timeout --foreground "${TIMEOUT:-3600}" "${QEMU[@]}" -m 1G -smp 1 -S \
+	spawn "$1" timeout --foreground "${TIMEOUT:-3600}" "${QEMU[@]}" -m 1G -smp 1 -S -no-shutdown \
 		-qmp "pipe:$WORK/$1/monitor" \
 		-chardev "pipe,id=agent,path=$WORK/$1/agent" -device virtserialport,chardev=agent,nr=1 \
 		-chardev "pipe,id=probe,path=$WORK/$1/probe" -device virtserialport,chardev=probe,nr=2
@@ -185,7 +186,7 @@ host_mac()
 
 ce_mac()
 {
-	echo 02:00:00:ce:00:01
+	echo "02:00:00:ce:00:0${1:-1}"
 }
 
 ce_distributes_on()
@@ -233,7 +234,7 @@ cables_follow()
 power_off()
 {
 	check monitor "$1" stop
-	cables "$1" off 1 2 0 3
+	cables "$1" off 1 4 2 0 3
 	check monitor "$1" system_reset
 	await says 'paused \(prelaunch' monitor "$1" info status
 }
@@ -258,13 +259,16 @@ launch_ce()
 		printf "netns add $NS%s\n" ce h1 h2
 		for i in 1 2; do
 			echo "link set eth$((i - 1)) netns ${NS}ce name pe${i}g1m1"
+			echo "link set eth$((i + 3)) netns ${NS}ce name pe${i}g2m1"
 			echo "link set eth$((i + 1)) netns ${NS}h$i name eth0 address $(host_mac $i) promisc on up"
 		done
 		echo "END"
 		echo "ip -n ${NS}ce -batch - << END"
-		echo "link add g1 address $(ce_mac) up promisc on type bond mode 802.3ad" \
-		     "xmit_hash_policy layer3+4 lacp_rate fast miimon 100"
-		printf 'link set pe%dg1m1 master g1\n' 1 2
+		for i in 1 2; do
+			echo "link add g$i address $(ce_mac $i) up promisc on type bond mode 802.3ad" \
+			     "xmit_hash_policy layer3+4 lacp_rate fast miimon 100"
+			printf "link set pe%dg${i}m1 master g$i\n" 1 2
+		done
 		echo "END"
 		echo "cp /run/job/probe /root/probe"
 		echo "/root/probe <> /dev/vport?p2 >&0 2> /dev/console &"
@@ -283,8 +287,8 @@ machines_start()
 		launch $guest || return
 	done
 	launch_ce || return
-	cables pe1 off 0 1 2 3
-	cables pe2 off 1 3
+	cables pe1 off 0 1 2 3 4
+	cables pe2 off 1 3 4
 	for guest in "${GUESTS[@]}"; do
 		check monitor "$guest" cont
 	done
@@ -314,12 +318,89 @@ step()
 	dpkg-deb --fsys-tarfile "$1"/mclag-tools_*.deb | tar -xO ".$DOC/quickstart.rst" | code_block "$2"
 }
 
-# use_networkd on|in_tree: the packaged examples, with eth0 and eth3 added
+# do_step PE N: from $DEBS. There is no ssh, so the test carries what scp would.
+do_step()
+{
+	check on "pe$1" env ME="$1" PEER=$((3 - $1)) bash -ec "
+		scp() { cp \"\$2\" /root/scp; }
+		systemctl() { [[ \$1 != restart ]] || $SLOW_HEARTBEAT; command systemctl \"\$@\"; }
+		reboot() { systemctl --no-block poweroff; }
+		$(step "$DEBS" "$2")"
+}
+
+# install_dkms PE: DKMS takes minutes under emulation, so it runs before the machine boots.
+install_dkms()
+{
+	copy_tree "$1" && cp "$DEBS"/mclag-{dkms,tools}_*.deb "$WORK/$1/root/root" &&
+		check in_tree "$1" sh -c 'dpkg -i mclag-dkms_*.deb'
+}
+
+# next_tools PE: the same package, one version later, as next.deb
+next_tools()
+{
+	dpkg-deb -R "$DEBS"/mclag-tools_*.deb "$WORK/$1/next"
+	sed -i 's/^Version: .*/&+1/' "$WORK/$1/next/DEBIAN/control"
+	check dpkg-deb --root-owner-group -b "$WORK/$1/next" "$WORK/$1/root/root/next.deb"
+}
+
+# Boots the machines, and follows the page to its last step.
+quick_start()
+{
+	local i
+
+	check make_disk pe1 disk && check make_disk pe2 disk && machines_start || return
+	for i in 1 2; do
+		do_step $i 1 && do_step $i 2 && do_step $i 3 || return
+		check on pe$i sh -ec "ip link set eth3 master br0 up; ip link set eth0 up
+			ip address add 198.51.100.$i/24 dev eth0"
+		# shellcheck disable=SC2016
+		echo "# pe$i: $(on pe$i sh -c 'echo "Debian $(cat /etc/debian_version), $(uname -r)"')"
+	done
+	cables pe1 on 0 1 2 3
+	cables pe2 on 1 3
+	on pe2 cat scp | put pe1 /etc/mclag/key
+	check on pe1 chmod 600 /etc/mclag/key
+	do_step 1 4
+	do_step 2 4
+
+	# The last command's status says that the hold timer still runs.
+	await says 'Status +ok' on pe1 bash -ec "$(step "$DEBS" 5)"
+}
+
+# start_traffic [down]: known and flooded, from each host, and unless "down" from the CE
+start_traffic()
+{
+	await all_ok || return
+	introduce
+	stream known h1 "$(ce_mac)" "ce legs"
+	stream flood h1 $BROADCAST "ce legs h2"
+	stream known2 h2 "$(ce_mac)" "ce legs"
+	stream flood2 h2 $BROADCAST "ce legs h1"
+	[[ ${1-} == down ]] || stream up ce $BROADCAST "h1 h2"
+	flow
+}
+
+# fails_over PE WHEN: nothing is sent until both ends have lost carrier
+fails_over()
+{
+	probe pause
+	cables "pe$1" off 1
+	await not says LOWER_UP on "pe$1" ip link show eth1
+	await not says 'mii_status UP' ipn ce -d link show "pe$1g1m1"
+	flow
+	await says "eth2 > pe$((3 - $1))" on "pe$1" mclagctl
+	flow
+	cables "pe$1" on 1
+	await all_ok
+	verify "$2"
+}
+
+# use_networkd on|in_tree [PE]: the packaged examples, with eth0 and eth3 added
 use_networkd()
 {
-	"$1" pe1 bash -ec "cd /etc/systemd/network
+	"$1" "pe${2:-1}" bash -ec "cd /etc/systemd/network
 		cp $DOC/examples/systemd-networkd/* .
-		printf '[Match]\nName=eth0\n[Network]\nAddress=198.51.100.1/24\n' > 50-eth0.network
+		printf '[Match]\nName=eth0\n[Network]\nAddress=198.51.100.${2:-1}/24\n' > 50-eth0.network
 		printf '[Match]\nName=eth3\n[Network]\nBridge=br0\n' > 50-eth3.network
 		printf '[Match]\nName=*\n' > 99-catch-all.network
 		systemctl -q enable systemd-networkd"
