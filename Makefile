@@ -34,7 +34,7 @@ build/%.5: Documentation/man/%.rst
 FILES := selftests/helper/mclagd:755:$(PREFIX)/sbin/mclagd \
 	selftests/helper/mclagctl:755:$(PREFIX)/sbin/mclagctl \
 	build/mclagd.service:644:$(SYSTEMD_DIR)/system/mclagd.service \
-	$(DIST)/10-mclag-standin.network:644:$(SYSTEMD_DIR)/network/10-mclag-standin.network \
+	$(foreach f,$(wildcard $(DIST)/*.network),$f:644:$(SYSTEMD_DIR)/network/$(notdir $f)) \
 	$(DIST)/mclagctl.bash:644:$(PREFIX)/share/bash-completion/completions/mclagctl \
 	$(DIST)/mclag-alerts.yml:644:$(PREFIX)/share/mclag/mclag-alerts.yml \
 	$(DIST)/mclag.lua:644:$(PREFIX)/share/mclag/mclag.lua \
@@ -106,14 +106,15 @@ guest-tools:
 demo: guest-tools
 	selftests/vm/run.sh newest selftests/bench/demo.sh
 
-SECTIONS := $(or $(T),failover hops forwarding bystanders macs groups serving cards)
+SECTIONS := $(or $(T),failover hops rival outages forwarding bystanders macs groups width cards)
 ON_VETH := $(filter-out cards,$(SECTIONS))
 ON_CARDS := $(if $(filter cards,$(SECTIONS)),igb e1000)
 
 bench: guest-tools
 	selftests/ci/setup.sh bench
 	rm -f build/out/failover.dat
-	$(if $(ON_VETH),TIMEOUT=7200 selftests/vm/run.sh newest selftests/bench/run.sh $(ON_VETH))
+	$(if $(ON_VETH),KERNEL_SOURCE=$$(selftests/vm/kernel.sh source) TIMEOUT=14400 \
+		selftests/vm/run.sh newest selftests/bench/run.sh $(ON_VETH))
 	$(foreach card,$(ON_CARDS),selftests/vm/run.sh newest+$(card) selftests/bench/run.sh cards$(newline))
 	! test -e build/out/failover.dat || (cd build/out && gnuplot $(CURDIR)/selftests/bench/failover.gp)
 

@@ -12,12 +12,6 @@ PREFIX=02:f1:00:00:00
 MARKER=$PREFIX:ff
 SEED=${SEED:-1}
 
-# speak NS DEV MAC
-speak()
-{
-	probe raw "$NS$1" "$2" "ffffffffffff${3//:/}88b5$(printf %092d 0)"
-}
-
 everywhere_on()
 {
 	local i
@@ -106,11 +100,11 @@ on_all()
 # An event takes a PE, a port of the one bridge that is on that PE, and an address.
 event_speak()
 {
-	speak one "at-$2" "$3"
+	hello one "at-$2" "$3"
 	if [[ $2 == g1 ]]; then
-		speak ce "pe$1g1m1" "$3"
+		hello ce "pe$1g1m1" "$3"
 	else
-		speak "$2" eth0 "$3"
+		hello "$2" eth0 "$3"
 	fi
 }
 
@@ -228,11 +222,11 @@ test_dead_group()
 	local moved=$PREFIX:10 shared=$PREFIX:11 pinned=$PREFIX:12
 
 	domain || return
-	speak ce pe1g1m1 $moved
-	speak ce pe1g1m1 $shared
+	hello ce pe1g1m1 $moved
+	hello ce pe1g1m1 $shared
 	bridgen pe1 fdb add $pinned dev g1 master static vlan 1
 	await everywhere_on $pinned g1
-	speak ce pe2g1m1 $shared
+	hello ce pe2g1m1 $shared
 	await says static bridgen pe1 fdb get $shared br br0 vlan 1
 
 	pull 1
@@ -288,17 +282,17 @@ test_moves_behind_a_helpers_back()
 
 	domain || return
 	for stop in "signal_daemon 2 STOP" "reap pe2 KILL"; do
-		speak h1 eth0 $returned
+		hello h1 eth0 $returned
 		await knows 2 $returned to1
 		$stop
 		await status_says 1 'Session +down'
-		speak h2 eth0 $left
-		speak h2 eth0 $returned
+		hello h2 eth0 $left
+		hello h2 eth0 $returned
 
 		# Longer than the clocks can be apart.
 		nap 1
-		speak h1 eth0 $left
-		speak h1 eth0 $returned
+		hello h1 eth0 $left
+		hello h1 eth0 $returned
 		nap 1
 		if [[ -v PIDS[pe2] ]]; then signal_daemon 2 CONT; else start_daemon 2; fi
 		ready

@@ -11,12 +11,6 @@ list_icls()
 	sed -i "s/icl = \(to[12]\)/icl = ${2/\%s/\\1}/" "$WORK/pe$1.conf"
 }
 
-# hails NS DEV MAC
-hails()
-{
-	probe raw "$NS$1" "$2" "ffffffffffff${3//:/}88b5$(printf %092d 0)"
-}
-
 # br1_knows PE MAC DEV
 br1_knows()
 {
@@ -49,9 +43,9 @@ two_bridges()
 	fi
 	probe clear
 	await healthy && introduce || return
-	hails ce g2 "$(ce_mac 2)"
+	hello ce g2 "$(ce_mac 2)"
 	for i in 1 2; do
-		hails k$i eth0 "$(host_mac $((3 - i)))"
+		hello k$i eth0 "$(host_mac $((3 - i)))"
 		await br1_knows $i "$(ce_mac 2)" g2 && await br1_knows $((3 - i)) "$(host_mac $((3 - i)))" bis ||
 			return
 	done

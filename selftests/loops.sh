@@ -113,7 +113,7 @@ test_between_groups()
 # An address that moves to each of the switch's links sets off probes there.
 test_switch_with_stp()
 {
-	local i frame
+	local i
 
 	domain || return
 	add_namespaces switch
@@ -124,11 +124,10 @@ test_switch_with_stp()
 	done
 	await says 'forwarding.*blocking|blocking.*forwarding' bridgen switch link show || return
 	capture probes switch any ether proto 0x9000
-	frame=ffffffffffff$(host_mac 9 | tr -d :)88b5$(printf %092d 0)
 	for i in 1 2; do
-		probe raw "${NS}h$i" eth0 "$frame"
+		hello h$i eth0 "$(host_mac 9)"
 		await knows $i "$(host_mac 9)" host
-		probe raw "${NS}switch" pe$i "$frame"
+		hello switch pe$i "$(host_mac 9)"
 		await knows $i "$(host_mac 9)" switch
 	done
 	streams_everywhere

@@ -54,7 +54,7 @@ reach_a_quiet_ce()
 	local quiet=02:00:00:00:0c:01
 
 	domain "$@" || return
-	probe raw "${NS}ce" pe2g1m1 "ffffffffffff${quiet//:/}88b5$(printf %092d 0)"
+	hello ce pe2g1m1 $quiet
 	await knows 1 $quiet g1
 	holds says "mac $quiet vlan 1 dev g1 group 1 learned-on pe2[ "$'\n'"]*heard-here off" \
 		ctl pe1 mac show
@@ -156,12 +156,6 @@ test_encap_mismatch()
 	ready
 }
 
-# speak NS DEV MAC
-speak()
-{
-	probe raw "$NS$1" "$2" "ffffffffffff${3//:/}88b5$(printf %092d 0)"
-}
-
 test_own_and_single_homed_addresses()
 {
 	domain || return
@@ -181,20 +175,20 @@ test_moves()
 	local mac=02:00:00:00:0d:01
 
 	domain || return
-	speak h1 eth0 $mac
+	hello h1 eth0 $mac
 	await knows 2 $mac to1
-	speak h2 eth0 $mac
+	hello h2 eth0 $mac
 	await knows 1 $mac to2
-	speak ce pe1g1m1 $mac
+	hello ce pe1g1m1 $mac
 	await knows 2 $mac g1
-	speak h2 eth0 $mac
+	hello h2 eth0 $mac
 	await knows 1 $mac to2
 
 	# pe2 hears of the older move only after the newer one has happened.
 	signal_daemon 2 STOP
-	speak h1 eth0 $mac
+	hello h1 eth0 $mac
 	await says "mac $mac vlan 1 dev host learned-on pe1" ctl pe1 mac show
-	speak ce pe2g1m1 $mac
+	hello ce pe2g1m1 $mac
 	signal_daemon 2 CONT
 	await knows 1 $mac g1
 	ready
@@ -211,7 +205,7 @@ test_ageing()
 	for i in 1 2; do
 		monitor_fdb "fdb$i" $i
 	done
-	speak ce pe1g1m1 $mac
+	hello ce pe1g1m1 $mac
 	await knows 2 $mac g1
 
 	# From now on only pe2 hears it, and pe1 never does again.
@@ -398,6 +392,10 @@ test_no_address()
 	ipn pe1 link del to2.ldp
 	await healthy || return
 	holds says 'inet 169.254.16.2 peer 169.254.16.3' ipn pe2 address show mclag-pe3
+	spawn links ip -n "${NS}pe2" monitor link
+	await eval 'ipn pe2 link set lo up && ipn pe2 link set lo down && logged links ": lo:"'
+	holds not logged links mclag-pe
+	reap links
 	ipn pe2 link del mclag-pe3
 	await says 'inet 169.254.16.2' ipn pe2 address show mclag-pe3
 	await healthy

@@ -5,7 +5,7 @@
 #
 # The benchmark; Documentation/performance.rst has its method and its figures.
 # Each figure is a median, with the range of RUNS runs (5) behind it.
-source "$(dirname "$0")/../lib/domain.sh"
+source "$(dirname "$0")/../lib/fabric.sh"
 source "$SELFTESTS/lib/tally.sh"
 
 RUNS=${RUNS:-5}
@@ -78,8 +78,10 @@ arm()
 source "$SELFTESTS/bench/cards.sh"
 source "$SELFTESTS/bench/failover.sh"
 source "$SELFTESTS/bench/forwarding.sh"
+source "$SELFTESTS/bench/outages.sh"
+source "$SELFTESTS/bench/rival.sh"
 source "$SELFTESTS/bench/scale.sh"
-source "$SELFTESTS/bench/serving.sh"
+source "$SELFTESTS/bench/width.sh"
 
 trap 'cleanup; rm -rf "$WORK"' EXIT
 modprobe -a mclag pktgen

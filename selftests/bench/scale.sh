@@ -88,7 +88,7 @@ bench_move()
 	echo 1 > $TRACING/events/bridge/br_fdb_add/enable
 	for ((run = 0; run <= 2 * RUNS; run++)); do
 		: > $TRACING/trace
-		probe raw "${NS}h$((run % 2 + 1))" eth0 "ffffffffffff02000000dddd88b5$(printf %092d 0)"
+		hello "h$((run % 2 + 1))" eth0 02:00:00:00:dd:dd
 		nap 0.5
 		sample move "$(awk '/dd:dd/ { for (i = 1; $i !~ /^[0-9.]+:$/; i++); at = $i + 0 }
 			/update.*dd:dd/ { from = at } /add: dev to.*dd:dd/ { print (at - from) * 1000; exit }
@@ -151,15 +151,12 @@ group_failures()
 
 flood_cost()
 {
-	local before
-
 	pktgen "$1 healthy floods" $BROADCAST $((20000 / $1 + 20))
 	all_legs down
 	await not says 'icl-state [^a]' ctl pe1 group show
-	before=$(link_stat pe1 to2 tx packets)
+	count_at pe2 to1 ether daddr $BROADCAST
 	pktgen "$1 isolated floods" $BROADCAST 50
-	row "    all isolated: frames on the ICL for each flood" \
-		$((($(link_stat pe1 to2 tx packets) - before) / 50))
+	row "    all isolated: frames on the ICL for each flood" $(($(counted pe2) / 50))
 	pktgen "$1 isolated floods" $BROADCAST $((20000 / $1 + 20))
 	row "    floods a second, healthy and all isolated" \
 		"${SAMPLES[$1 healthy floods]# } and ${SAMPLES[$1 isolated floods]##* }"

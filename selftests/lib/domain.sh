@@ -163,16 +163,13 @@ links_on()
 # Each host and the CE speak once in each VLAN, and all PEs come to know them.
 introduce()
 {
-	local i vid tag frame
+	local i vid
 
-	for vid in 1 10 20; do
-		tag=$(printf 8100%04x $vid)
-		((vid > 1)) || tag=
-		frame=${tag}88b5$(printf %092d 0)
+	for vid in "" 10 20; do
 		for i in $(pes); do
-			probe raw "${NS}h$i" eth0 "ffffffffffff$(host_mac "$i" | tr -d :)$frame"
+			hello "h$i" eth0 "$(host_mac "$i")" "$vid"
 		done
-		probe raw "${NS}ce" g1 "ffffffffffff$(ce_mac | tr -d :)$frame"
+		hello ce g1 "$(ce_mac)" "$vid"
 	done
 	for i in $(pes); do
 		await knows "$i" "$(ce_mac)" g1 20 || return

@@ -8,14 +8,14 @@ source "$(dirname "${BASH_SOURCE[0]}")/domain.sh"
 
 chmod a+x "$WORK"
 
-# start_frr NS: with $WORK/NS/frr/frr.conf
+# start_frr NS: with $WORK/NS/frr/frr.conf, and with bfdd if $BFD is set
 start_frr()
 {
 	local daemon dir=$WORK/$1/frr
 
 	install -d -o frr -g frr "$dir" "/run/frr/$NS$1"
 	rm -f "$dir"/*.vty
-	for daemon in mgmtd zebra bgpd; do
+	for daemon in mgmtd zebra bgpd ${BFD:+bfdd}; do
 		spawn_in "$1" "$daemon-$1" /usr/lib/frr/$daemon -i "$dir/$daemon.pid" \
 			--vty_socket "$dir" -P 0 --log stdout -N "$NS$1"
 		await test -S "$dir/$daemon.vty"
@@ -40,7 +40,7 @@ step()
 	touch "$dir/frr/daemons"
 	commands=$(code_block "$2" < "$SELFTESTS/data/$PAGE" | sed -E "
 		s,/(etc|run)/,$dir/,g; s,$dir/mclag/mclag,$dir,; s,\<eth2\>,to$peer,
-		s,\<iccp\>,to$peer.ldp,; s,^vtysh,& --vty_socket $dir/frr,; s,^systemctl,echo,")
+		s,^vtysh,& --vty_socket $dir/frr,; s,^systemctl,echo,")
 	check inside "pe$1" env ME="$1" PEER=$peer bash -ec "$commands" || return
 	case $OUT in
 	*"restart frr") start_frr "pe$1" ;;
@@ -78,7 +78,7 @@ shut_down()
 {
 	local name
 
-	for name in {vrrp,conntrackd,bgpd,zebra,mgmtd}-pe$1; do
+	for name in {vrrp,conntrackd,bgpd,bfdd,zebra,mgmtd}-pe$1; do
 		[[ -z ${PIDS[$name]-} ]] || reap "$name" "$2"
 	done
 	power_off "$1"

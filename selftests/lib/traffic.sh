@@ -65,6 +65,15 @@ stream()
 	probe stream "$1" "$NS$2" "$source" "$3" "${@:5}"
 }
 
+# hello NS DEV MAC [VLAN]: one broadcast, from which the bridges learn MAC
+hello()
+{
+	local tag=
+
+	[[ -z ${4-} ]] || printf -v tag 8100%04x "$4"
+	probe raw "$NS$1" "$2" "ffffffffffff${3//:/}${tag}88b5$(printf %092d 0)"
+}
+
 # everyone_but TAP: who gets a flood
 everyone_but()
 {
