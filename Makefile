@@ -106,7 +106,7 @@ guest-tools:
 demo: guest-tools
 	selftests/vm/run.sh newest selftests/bench/demo.sh
 
-SECTIONS := $(or $(T),failover hops rival outages forwarding bystanders macs groups width cards)
+SECTIONS := $(or $(T),failover hops rival outages forwarding parallel bystanders macs groups width cards)
 ON_VETH := $(filter-out cards,$(SECTIONS))
 ON_CARDS := $(if $(filter cards,$(SECTIONS)),igb e1000)
 

@@ -25,7 +25,13 @@ static void lower(struct mclag_net *mn, struct net_device *dev)
 	if (xa_is_err(xa_store(&mn->lowered, dev->ifindex, xa_mk_value(0), GFP_KERNEL)))
 		return;
 	xa_set_mark(&mn->lowered, dev->ifindex, STILL_LOWERED);
+	if (!netif_carrier_ok(dev))
+		return;
 	netif_carrier_off(dev);
+
+	/* For one that is stacked on nothing, linkwatch would wait out the ICL's own second. */
+	if (dev_get_iflink(dev) == dev->ifindex)
+		netdev_state_change(dev);
 }
 
 /* Returns the standing of @bridge's groups, and the VLANs of those that have lost. */
@@ -132,7 +138,10 @@ void mclag_svis_sync(struct mclag_net *mn)
 		}
 		xa_erase(&mn->lowered, ifindex);
 		dev = __dev_get_by_index(mn->net, ifindex);
-		if (dev && netif_running(dev))
+
+		/* Only these two work out their carrier anew as they are set up. */
+		if (dev && (netif_running(dev) ||
+			    (!is_vlan_dev(dev) && !netif_is_bridge_master(dev))))
 			netif_carrier_on(dev);
 	}
 }

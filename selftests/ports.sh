@@ -295,9 +295,13 @@ test_split_withdraws_the_vtep()
 		await says NO-CARRIER ipn pe2 link show $device
 		holds not says NO-CARRIER ipn pe1 link show $device
 	done
+	ipn pe2 link set vx down
 	icls_up 2
 	await healthy
-	await not says NO-CARRIER ipn pe2 link show vtep
+	ipn pe2 link set vx up
+	for device in vx vtep; do
+		await says LOWER_UP ipn pe2 link show $device
+	done
 	fabric_streams
 	verify healed
 	cleanup

@@ -26,6 +26,8 @@ bench_cards()
 	STATE=active-member measure_arms redirected backup mclag
 	row "redirected: plain over the ICL, Mbit/s" "$(stats "redirected tcp backup")"
 	row "    tcp, to plain" "$(ratios "redirected tcp mclag" "redirected tcp backup")"
+	row "    frames, to plain" "$(ratios "redirected frames mclag" "redirected frames backup")"
+	row "    routed, to plain" "$(ratios "redirected routed mclag" "redirected routed backup")"
 
 	T[heartbeat]=0
 	STATE=active-member measure_arms marked backup mclag

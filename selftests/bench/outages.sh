@@ -65,7 +65,8 @@ winner_dies()
 
 		# Its hosts are cut off until then, so the outage is what follows.
 		probe report
-		ipn pe1 -batch - <<< $'link set g1m1 down\nlink set mgmt down'
+		probe run "$RATE"
+		ipn pe1 -batch - <<< $'link set mgmt down\nlink set g1m1 down'
 		outage "$1: the winner of a split dies" "known2 ce" "up2 h2"
 		links_on 1
 		icls_up 2
@@ -101,7 +102,7 @@ ring_outage()
 	done
 	for ((run = 0; run < RUNS; run++)); do
 		lead_in
-		holds says 'pe([0-9]) +-+ +pe([0-9])' ctl pe1 topology
+		holds says 'pe([0-9]) +=+ +pe([0-9])' ctl pe1 topology
 		i=${BASH_REMATCH[1]} j=${BASH_REMATCH[2]}
 		ipn "pe$i" link set "to$j" down
 		outage "ring: an ICL loses carrier" "to1 h1" "to2 h2" "to3 h3"

@@ -30,7 +30,7 @@ qemu_machine "$kernel" "$("$VM/lab.sh" --disk),snapshot=on" "$job"
 {
 	echo "export PATH=/usr/sbin:/usr/bin HOME=/root LC_ALL=C MCLAG_OUT=/run/job/out"
 	declare -p CARD ONLY SEED DURATION RUNS VERBOSE RATE KERNEL_SOURCE COVERAGE GROUP_COUNTS \
-		SEQUENCES ADDRESSES 2> /dev/null || true
+		SEQUENCES ADDRESSES ROUNDS 2> /dev/null || true
 	qemu_share top "$TOP"
 	qemu_share cache "$CACHE"
 	echo "mkdir -p /lib/modules && cd ${PWD@Q}"
