@@ -226,6 +226,7 @@ static int group_del(struct genl_info *info)
 static int devices_check(struct genl_info *info)
 {
 	const struct nlattr *bond_attr = info->attrs[MCLAG_A_GROUP_BOND];
+	u32 skip = attr_or(info->attrs[MCLAG_A_GROUP_SKIP], 0);
 	struct mclag_path_list list = {};
 	struct net_device *bond = NULL;
 	int err = parse_paths(info, &list);
@@ -234,8 +235,7 @@ static int devices_check(struct genl_info *info)
 		return mclag_refuse(info->extack, -E2BIG, "one ICL at a time");
 	if (!err && (bond_attr || !list.count))
 		err = parse_device(info, bond_attr, "bond", &bond);
-	return err ?: mclag_check_devices(bond, list.dev[0],
-					  attr_or(info->attrs[MCLAG_A_GROUP_SKIP], 0), info->extack);
+	return err ?: mclag_check_devices(bond, list.dev[0], skip, info->extack);
 }
 
 static struct mclag_icl_change parse_icl_change(struct nlattr **tb)

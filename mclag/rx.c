@@ -104,7 +104,8 @@ static enum mclag_place locate(struct mclag_icl *icl, const struct ethhdr *eth,
 	*group = netif_is_bond_master(port) ? mclag_group_of_bond(port) : NULL;
 	if (!*group)
 		return MCLAG_PLACE_OTHER;
-	if (mclag_fdb_port(lan, eth->h_source) == port && !br_port_flag_is_set(port, BR_HAIRPIN_MODE))
+	if (mclag_fdb_port(lan, eth->h_source) == port &&
+	    !br_port_flag_is_set(port, BR_HAIRPIN_MODE))
 		return MCLAG_PLACE_OWN_GROUP;
 	return MCLAG_PLACE_GROUP;
 }
@@ -140,8 +141,8 @@ static unsigned int receive_plain(struct mclag_icl *icl, struct sk_buff *skb)
 		mclag_tx_serve(group, icl, skb, 1, lan);
 	} else {
 		mclag_icl_count(icl, RETURNED);
-		mclag_tx_marked(icl, skb,
-				&(struct mclag_mark){ .kind = MCLAG_KIND_RETURNED, .tci = lan.tci });
+		mclag_tx_marked(icl, skb, &(struct mclag_mark){ .kind = MCLAG_KIND_RETURNED,
+								.tci = lan.tci });
 	}
 	return NF_STOLEN;
 }

@@ -20,6 +20,9 @@
 
 static void lower(struct mclag_net *mn, struct net_device *dev)
 {
+	struct net_device *upper;
+	struct list_head *iter;
+
 	if (!netif_carrier_ok(dev) && !xa_load(&mn->lowered, dev->ifindex))
 		return;
 	if (xa_is_err(xa_store(&mn->lowered, dev->ifindex, xa_mk_value(0), GFP_KERNEL)))
@@ -29,9 +32,11 @@ static void lower(struct mclag_net *mn, struct net_device *dev)
 		return;
 	netif_carrier_off(dev);
 
-	/* For one that is stacked on nothing, linkwatch would wait out the ICL's own second. */
-	if (dev_get_iflink(dev) == dev->ifindex)
-		netdev_state_change(dev);
+	/* linkwatch tells of a few hundred a second, and routing daemons must know now. */
+	netdev_state_change(dev);
+	netdev_for_each_upper_dev_rcu(dev, upper, iter)
+		if (!netif_carrier_ok(upper))
+			netdev_state_change(upper);
 }
 
 /* Returns the standing of @bridge's groups, and the VLANs of those that have lost. */

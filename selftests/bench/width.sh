@@ -27,7 +27,7 @@ commands_and_sessions()
 	took "status" ctl pe1
 	took "dump" ctl pe1 dump "$WORK/dump"
 	rm -f "$WORK/dump"
-	row "    ICCP sessions lost" "$(session_stat 1 resets)"
+	row "    ICCP sessions lost, one for each split" "$(session_stat 1 resets)"
 	row "    mclagd's peak, KiB" "$(peak_kib 1)"
 }
 
@@ -54,6 +54,29 @@ then_until()
 	look_until "${@:2}"
 }
 
+# announced DEV...: has lost carrier
+announced()
+{
+	local dev
+
+	for dev; do
+		logged links ": ${dev}[@:][^>]*,UP>" || return
+	done
+}
+
+# split_until_announced DEV...: the first and the last
+split_until_announced()
+{
+	sysctl -qw net.core.rmem_max=$((256 << 20))
+	spawn links ip -rcvbuf $((256 << 20)) -n "${NS}pe2" monitor link
+	await eval 'ipn pe2 link set lo up && ipn pe2 link set lo down && logged links ": lo:"'
+	took "a split, until their loss of carrier is announced" \
+		then_until "ipn pe1 link set to2 down" announced "$@"
+	reap links
+	icls_up 1
+	ready
+}
+
 width_gateways()
 {
 	local last=$((20 + $1)) i
@@ -69,10 +92,7 @@ width_gateways()
 	ready
 	took "making them beside mclagd, likewise" then_until "ipn pe2 -batch $WORK/batch" has_gateway 2 $last
 	await healthy
-	took "a split, until all have lost carrier" then_until "ipn pe1 link set to2 down" \
-		says NO-CARRIER ipn pe2 link show gw$last
-	took "its end, until all have carrier" then_until "icls_up 1" says LOWER_UP ipn pe2 link show gw$last
-	ready
+	split_until_announced gw21 gw$last
 	commands_and_sessions
 }
 
@@ -88,10 +108,7 @@ width_vxlan()
 	start_domain
 	took "making them beside mclagd" ipn pe2 -batch "$WORK/batch"
 	await healthy
-	took "a split, until all have lost carrier" then_until "ipn pe1 link set to2 down" \
-		says NO-CARRIER ipn pe2 link show vx$last
-	icls_up 1
-	ready
+	split_until_announced vx21 vx$last
 	commands_and_sessions
 }
 

@@ -103,6 +103,7 @@ test_upgrade()
 		check on pe$i apt-get install -y ./next.deb
 		holds not says "^$pid$" on pe$i systemctl show -P MainPID mclagd
 		do_step $i 10
+		check on pe$i systemd-run --on-active=1 systemctl start poweroff.target
 		PATIENCE=$((2 * PATIENCE)) await says 'paused \(shutdown' monitor pe$i info status || exit
 		power_off pe$i && power_on pe$i && cables_follow pe$i 4 || exit
 		check on pe$i mclagctl wait

@@ -319,12 +319,13 @@ step()
 }
 
 # do_step PE N: from $DEBS. There is no ssh, so the test carries what scp would.
+# It also does the reboot, since it must follow the cables.
 do_step()
 {
 	check on "pe$1" env ME="$1" PEER=$((3 - $1)) bash -ec "
 		scp() { cp \"\$2\" /root/scp; }
 		systemctl() { [[ \$1 != restart ]] || $SLOW_HEARTBEAT; command systemctl \"\$@\"; }
-		reboot() { systemctl --no-block poweroff; }
+		reboot() { :; }
 		$(step "$DEBS" "$2")"
 }
 
