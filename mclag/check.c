@@ -60,12 +60,19 @@ static int check_lower_ports(struct net_device *bond, unsigned int count, unsign
 
 static int check_icl_device(struct net_device *dev, struct why *why)
 {
+	struct net_device *lower;
+	struct list_head *iter;
+
 	if (dev->type != ARPHRD_ETHER || netif_is_bridge_master(dev) || mclag_group_of_standin(dev))
 		return object(why, "ICL %s must be an Ethernet port or a bond", dev->name);
 	if (netif_is_lag_port(dev))
 		return object(why, "ICL %s is a slave; name its bond", dev->name);
 	if (mclag_group_of_bond(dev))
 		return object(why, "ICL %s is a group's bond", dev->name);
+	netdev_for_each_lower_dev(dev, lower, iter)
+		if (mclag_icl_find(mclag_pernet(dev_net(lower)), lower->ifindex))
+			return object(why, "ICL %s runs over ICL %s; give each a VLAN", dev->name,
+				      lower->name);
 	if (netif_is_bond_master(dev) && !mclag_bond_layout_matches(dev))
 		return object(why, "this module was built for another bonding driver");
 	return check_port(dev, why) ?: check_lower_ports(dev, 0, MCLAG_MAX_LINKS, why);

@@ -97,6 +97,9 @@ test_refusals()
 	check_refused "g1 is group 1's bond" ctl pe1 group add 2 bond g1 icl to2
 	check_refused "already has bond g1" ctl pe1 group set 1 bond spare
 	check_refused "a group uses ICL to2" ctl pe1 icl del to2
+	check ipn pe1 link add link to2 name stacked type vlan id 7
+	check_refused "ICL stacked runs over ICL to2" ctl pe1 icl set stacked heartbeat 50
+	check ipn pe1 link del stacked
 	holds says "Invalid argument|immutable" ipn pe1 link set mclag1 netns "${NS}pe2"
 	check ipn pe1 link add link to2 name second group 2 type mclag
 	check_refused "g1 is group 1's bond" ipn pe1 link set second master g1

@@ -45,7 +45,7 @@ timed()
 {
 	local began=${EPOCHREALTIME/./}
 
-	"${@:2}" > /dev/null
+	"${@:2}" > "$WORK/timed" || tail -n 3 "$WORK/timed"
 	sample "$1" $(((${EPOCHREALTIME/./} - began) / 1000))
 }
 

@@ -117,12 +117,12 @@ width_bridges()
 {
 	local i b icls
 
-	domain_wires mode=balance-xor groups="$1" bare=1
+	domain_wires mode=balance-xor groups="$1" bare=1 icl=vlan
 	for i in 1 2; do
 		icls=to$((3 - i))
 		for ((b = 2; b <= $1; b++)); do
 			echo "link add br$b up type bridge vlan_filtering 1 mcast_snooping 0"
-			echo "link add link to$((3 - i)) name icl$b master br$b up type vlan id $((100 + b))"
+			echo "link add link to$((3 - i))a name icl$b master br$b up type vlan id $((100 + b))"
 			echo "link set g$b master br$b"
 			icls+=", icl$b"
 		done > "$WORK/batch"
@@ -132,8 +132,8 @@ width_bridges()
 	took "both start, until they are ready" start_domain
 	await healthy
 	idle_share
-	took "a split, until the last is held" then_until "ipn pe1 link set to2 down" is 2 hold split "$1"
-	took "its end, until both are ready" then_until "ipn pe1 link set group default up" ready
+	took "a split, until the last is held" then_until "ipn pe1 link set to2a down" is 2 hold split "$1"
+	took "its end, until both are ready" then_until "ipn pe1 link set to2a up" ready
 	commands_and_sessions
 }
 

@@ -13,11 +13,13 @@ logs=$here/../build/logs
 
 # What fits in 45 minutes on two cores, the longest first. Under emulation 6.1 starts a
 # process in less than half the time, so it runs the most.
-USUAL=(host/lint host/package "6.1/survive:*_2" "6.1/operate:!(any_leg_failure|vrrp)_2 drain_static_lag"
+USUAL=(host/lint host/package "6.1/survive:*_2"
+	"6.1/operate:!(any_leg_failure|vrrp)_2 drain_static_lag mode_is_set_again"
 	"newest+igb/cards:pull static_hold_is_no_blackhole"
 	"6.1/pair:quiet_ce_mark encap_mismatch own_* moves key_change floods_* one_lacp_system no_address"
 	"6.1/sequences:helper* split_* drain_* pair" "6.1/evpn:addresses_per_vni leg_and_drain_per_vni"
-	"6.1/router:leg_and_drain_anycast icl_lost_anycast" "6.1/ports:like_one_bridge locked one_vtep"
+	"6.1/router:leg_and_drain_anycast icl_lost_anycast"
+	"6.1/ports:like_one_bridge locked one_vtep pe_between_*"
 	"6.1/relay:simultaneous_originators standby ring_start ring_icl_fails"
 	"6.1/failover:xor member_* both_isolated bonded_icl min_links_lacp" "newest/failover:lacp_plain"
 	"6.1/addresses:dead_group flap random_pair" "6.1/gateway:anycast vrrp" "6.1/firewall:flowtable"
@@ -29,7 +31,7 @@ USUAL=(host/lint host/package "6.1/survive:*_2" "6.1/operate:!(any_leg_failure|v
 	"newest/netlink:lacp_strict other_kernel_is_refused" host/{unit,fuzz,kselftest})
 
 ON_DEBUG=(chaos debug "failover:lacp_plain member_released bonded_icl" teardown:any_order_xor
-	"wire:known_here_but_not_there floods_obey_blocking"
+	"wire:known_here_but_not_there floods_obey_blocking one_copy_* ifb"
 	"netlink:refusals needs_cap_net_admin random_attributes deleted_while_set")
 
 # These try mclagd's logic. With more guests than cores, two CPUs would spend half of
