@@ -189,7 +189,8 @@ test_events_and_tracepoints()
 	ipn pe1 link set to2 up
 	await is 1 icl_state active-member
 	plug 1
-	await logged events hold-expired
+	await is 1 icl_state standby
+	await says hold-expired tail -n 1 "$WORK/events.log"
 	ctl pe1 group del 1
 	await logged events '"deleted":true'
 
