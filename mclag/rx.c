@@ -140,9 +140,10 @@ static unsigned int receive_plain(struct mclag_icl *icl, struct sk_buff *skb)
 	if (verdict == MCLAG_VERDICT_GROUP) {
 		mclag_tx_serve(group, icl, skb, 1, lan);
 	} else {
+		struct mclag_mark mark = { .kind = MCLAG_KIND_RETURNED, .tci = lan.tci };
+
 		mclag_icl_count(icl, RETURNED);
-		mclag_tx_marked(icl, skb, &(struct mclag_mark){ .kind = MCLAG_KIND_RETURNED,
-								.tci = lan.tci });
+		mclag_tx_marked(icl, skb, &mark);
 	}
 	return NF_STOLEN;
 }

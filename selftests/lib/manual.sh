@@ -16,7 +16,7 @@ start_frr()
 	install -d -o frr -g frr "$dir" "/run/frr/$NS$1"
 	rm -f "$dir"/*.vty
 	for daemon in mgmtd zebra bgpd ${BFD:+bfdd}; do
-		spawn_in "$1" "$daemon-$1" /usr/lib/frr/$daemon -i "$dir/$daemon.pid" \
+		spawn_in "$1" "$daemon-$1" "/usr/lib/frr/$daemon" -i "$dir/$daemon.pid" \
 			--vty_socket "$dir" -P 0 --log stdout -N "$NS$1"
 		await test -S "$dir/$daemon.vty"
 	done

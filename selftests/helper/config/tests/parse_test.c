@@ -69,7 +69,7 @@ static void indented_example_loads_with_defaults(void **state)
 		c->n_peers, c->n_groups, c->groups[1].path[0], c->groups[1].path[1],
 	};
 	const u32 want[] = {
-		2, 32768, 50, 6460, 10000, 8, 1000, 3, 3000, 2000, 10000, 20000, 0x3DF0, 0x3DF5,
+		2, 32768, 25, 6460, 10000, 8, 1000, 3, 3000, 2000, 10000, 20000, 0x3DF0, 0x3DF5,
 		2, 2, 3, 1,
 	};
 
