@@ -15,7 +15,7 @@
 static void fuzz_mark(struct reader input)
 {
 	struct mclag_mark_header header, again;
-	struct mclag_id_range ranges[U8_MAX];
+	struct mclag_id_range ranges[U8_MAX] = {};
 	struct mclag_mark mark;
 	u32 groups;
 
