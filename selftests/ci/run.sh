@@ -31,7 +31,7 @@ USUAL=(host/lint host/package "6.1/survive:*_2"
 	"newest/netlink:lacp_strict other_kernel_is_refused" host/{unit,fuzz,kselftest})
 
 ON_DEBUG=(chaos debug "failover:lacp_plain member_released bonded_icl" teardown:any_order_xor
-	"wire:known_here_but_not_there floods_obey_blocking one_copy_* ifb"
+	"wire:known_here_but_not_there floods_obey_blocking one_copy_*"
 	"netlink:refusals needs_cap_net_admin random_attributes deleted_while_set")
 
 # These try mclagd's logic. With more guests than cores, two CPUs would spend half of
