@@ -26,9 +26,13 @@ struct mclag_net *mclag_pernet(const struct net *net)
 static int __net_init mclag_net_init(struct net *net)
 {
 	struct mclag_net *mn = mclag_pernet(net);
+	static struct lock_class_key groups_key;
 
 	mn->net = net;
 	xa_init_flags(&mn->groups, XA_FLAGS_LOCK_BH);
+
+	/* It alone nests in a group's lock, and xa_init() gives all of these one class. */
+	lockdep_set_class(&mn->groups.xa_lock, &groups_key);
 	xa_init_flags(&mn->bonds, XA_FLAGS_LOCK_BH);
 	ida_init(&mn->ports);
 	INIT_LIST_HEAD(&mn->icls);
