@@ -44,6 +44,11 @@ int mclag_detours_sync(struct mclag_net *mn)
 				     !list_empty(&mn->icls) && has_ifb(mn->net) ? after_ifb : NULL);
 }
 
+static bool is_stamped(const struct sk_buff *skb)
+{
+	return (skb->tc_index & ~MCLAG_NOTE_FLAGS) == STAMP;
+}
+
 void mclag_stamp_flood(const struct mclag_icl *icl, struct sk_buff *skb)
 {
 	if (skb->protocol == htons(ETH_P_IPV6) && READ_ONCE(icl->encap) == MCLAG_ENCAP_MARK)
@@ -53,7 +58,7 @@ void mclag_stamp_flood(const struct mclag_icl *icl, struct sk_buff *skb)
 /* For a frame that the bridge passes up: if that is routed, its journey starts anew. */
 void mclag_unstamp(struct sk_buff *skb)
 {
-	if ((skb->tc_index & ~MCLAG_NOTE_FLAGS) == STAMP)
+	if (is_stamped(skb))
 		skb->tc_index = 0;
 }
 
@@ -64,7 +69,7 @@ void __mclag_recall_entry(struct net_device *port, const struct mclag_vlans *vla
 	const u8 *source = skb_eth_hdr(skb)->h_source;
 	u8 next_header;
 
-	if ((skb->tc_index & ~MCLAG_NOTE_FLAGS) == STAMP) {
+	if (is_stamped(skb)) {
 		mclag_note_set(skb, MCLAG_NOTE_FLOOD, skb->tc_index & MCLAG_NOTE_FLAGS);
 		return;
 	}

@@ -122,11 +122,13 @@ static void __exit mclag_exit(void)
 	genl_unregister_family(&mclag_family);
 	rtnl_link_unregister(&mclag_link_ops);
 	mclag_events_exit();
-	unregister_pernet_subsys(&mclag_net_ops);
 
-	/* A frame may still be inside a hook that is already unregistered. */
+	/* A frame may still be inside an unregistered hook, or wait in a set. Both need their
+	 * namespace's share.
+	 */
 	synchronize_net();
 	mclag_sets_exit();
+	unregister_pernet_subsys(&mclag_net_ops);
 }
 
 module_init(mclag_init);
