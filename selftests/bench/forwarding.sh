@@ -137,7 +137,7 @@ bench_parallel()
 		for this in flush mclag; do
 			arm $this
 			[[ $this != mclag ]] || await settled
-			fdb_commands 1 | bridgen pe1 -batch -
+			fdb_commands 1 | grep ' vlan 1$' | bridgen pe1 -batch -
 			pktgen "one $this" "$(ce_mac)"
 			pktgen "two $this" "$(ce_mac)" 10000 2
 		done
